@@ -10,6 +10,8 @@ from flow.programs import Runner, shared_file
 
 PROGRAM = "nextpnr-himbaechel-xilinx"
 PARTS = {"xc7z020": "xc7z020clg400-1", "xc7z010": "xc7z010clg400-1"}
+# The router searches a small box around each net, and on this chip it stalls in some of them.
+_ROOM = {"xc7z010": {"router2/bbMargin/x": "60", "router2/bbMargin/y": "60"}}
 _HOOKS = Path(__file__).with_name("hooks")
 
 
@@ -40,7 +42,7 @@ class Nextpnr:
         self._pins = runner.folder / "pins.xdc"
         constraints = (ROOT / "overlays" / board / "pins.xdc", ROOT / "overlays/open/bridge.xdc")
         self._pins.write_text("".join(path.read_text() for path in constraints))
-        _add_settings(netlist, {"router2/estimateWeight": str(haste)})
+        _add_settings(netlist, {"router2/estimateWeight": str(haste), **_ROOM.get(chip, {})})
         self._common = ("--device", PARTS[chip], "--chipdb", chip_database(chip), "--json", netlist)
 
     def pack(self) -> Packed:

@@ -26,7 +26,8 @@ class Request:
     @property
     def name(self) -> str:
         sizes = [f"{name.lower()}{value}" for name, value in self.parameters.items()]
-        return "-".join([self.design, *sizes, f"{self.mhz:.0f}mhz", self.chip, f"seed{self.seed}"])
+        where = (self.chip, self.board, f"seed{self.seed}")
+        return "-".join([self.design, *sizes, f"{self.mhz:.0f}mhz", *where])
 
 
 @dataclass(frozen=True)

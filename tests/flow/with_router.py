@@ -31,7 +31,7 @@ def test_a_missed_clock_fails():
 def test_the_smallest_overlay_fits_the_smallest_chip_and_only_its_pins_are_untimed():
     done = make_route("ROUNDS=8", "CHIP=xc7z010")
     assert done.returncode == 0, done.stdout + done.stderr
-    routed = result("sha256-rounds8-100mhz-xc7z010-seed1")
+    routed = result("sha256-rounds8-100mhz-xc7z010-pynq-z2-seed1")
     assert routed["untimed"]
     for pin in routed["untimed"]:
         assert any(name in pin for name in ("bridge_", "FCLKRESETN", "IRQF2P"))
