@@ -12,7 +12,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from docs.pages import blocks
+from docs.pages import ROOT, blocks
 
 PATIENCE_SECONDS = 120
 HOME = "/home/you"
@@ -54,6 +54,7 @@ class Terminal:
         settings = {
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "XDG_STATE_HOME": f"{folder}/.local/state",
+            "MERKLINK": str(ROOT),
             "PYTHONUNBUFFERED": "1",
             "LC_ALL": "C.UTF-8",
         }
