@@ -93,12 +93,13 @@ class Terminal:
                 return found
             assert not _ENDED.search(text), f"it ended too soon, with:\n{text}"
             ready, _, _ = select.select([self._shell.stdout], [], [], PATIENCE_SECONDS)
-            assert ready and (more := self._shell.stdout.read(65536)), f"it stopped at:\n{text}"
+            more = self._shell.stdout.read(65536) if ready else b""
+            assert more, f"it stopped at:\n{text}"
             self._unread += more
 
 
 def steps(text):
-    """Split a block into what is typed and the lines that answer it. Nothing need be typed first."""
+    """Split a block into what is typed, or None at its start, and the lines that follow."""
     found = [(None, [])]
     for line in text.replace("\\\n", "").splitlines():
         if line.startswith("$ ") or line == "^C":
