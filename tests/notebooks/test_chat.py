@@ -69,7 +69,7 @@ def test_a_wrong_peer_or_a_spent_key_or_a_long_line_is_explained(keys, bridges, 
         join(bridges.a, keys[0], keys[0])
     a, b = join(bridges.a, *keys), join(bridges.b, keys[1], PrivateKey.open(key_path))
     a.type("who am I?")
-    b.wait_for("its key is not one that the listener trusts")
+    b.wait_for("the listener does not trust its key")
     keys[0].advance(keys[0].remaining)
     a.type("one more")
     a.wait_for("is spent; make a new key")

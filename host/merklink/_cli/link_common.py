@@ -18,28 +18,47 @@ timeout_option = click.option(
     type=click.FloatRange(0, min_open=True),
     default=TIMEOUT,
     show_default=True,
-    help="Give up after this long without progress.",
+    help="Give up after this many seconds without progress.",
 )
-baud_option = click.option("--baud", type=click.IntRange(1), default=BAUD, show_default=True)
+baud_option = click.option(
+    "--baud",
+    metavar="N",
+    type=click.IntRange(1),
+    default=BAUD,
+    show_default=True,
+    help="The speed of the serial port, in bits a second.",
+)
 _name_option = click.option(
-    "--name", default=NAME, show_default=True, help="The BLE name of both boards."
+    "--name",
+    default=NAME,
+    show_default=True,
+    help="The Bluetooth name by which the two boards find each other. Give both the same.",
 )
 _MESSAGE_OPTIONS = (
-    click.option("--encrypt", is_flag=True, help="Use an encrypted channel, and nothing else."),
+    click.option(
+        "--encrypt",
+        is_flag=True,
+        help="Encrypt every message, and never fall back to plain ones. Give it on both boards.",
+    ),
     click.option(
         "--limit",
         metavar="BYTES",
         type=click.IntRange(0, MAX_LIMIT),
         default=LIMIT,
         show_default=True,
-        help="The size of the largest message.",
+        help="Refuse any file that is larger than this.",
     ),
 )
 
 
 def port_option(*, required: bool = True) -> Callable[[_Command], _Command]:
     return click.option(
-        "--port", metavar="PORT", type=PORT, required=required, help="The bridge's serial port."
+        "--port",
+        metavar="PORT",
+        type=PORT,
+        required=required,
+        help="The serial port of this board's Bluetooth bridge (the ESP32), such as /dev/ttyUL0, "
+        "or a port that `merklink sim` printed.",
     )
 
 

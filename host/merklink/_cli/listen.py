@@ -25,13 +25,29 @@ _COUNTING_SECONDS = 0.25
     type=PATH,
     multiple=True,
     required=True,
-    help="A key to accept messages from. Repeat it for more.",
+    help="Accept the messages of this public key. Repeat the option for more senders.",
 )
-@click.option("--out", metavar="DIR", type=PATH, required=True, help="Gets one file per message.")
 @click.option(
-    "--key", "key_path", metavar="NAME.key", type=PATH, help="Signs acknowledgements and channels."
+    "--out",
+    metavar="DIR",
+    type=PATH,
+    required=True,
+    help="Store each message as a file in this folder, which is made if it is missing.",
 )
-@click.option("--count", metavar="N", type=click.IntRange(1), help="Stop after N messages.")
+@click.option(
+    "--key",
+    "key_path",
+    metavar="NAME.key",
+    type=PATH,
+    help="This board's own private key, which signs an acknowledgement for each message. "
+    "It is needed if the sender uses --to or --encrypt.",
+)
+@click.option(
+    "--count",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Stop after N messages, instead of running until Ctrl-C.",
+)
 @json_option
 def command(
     port: str,
@@ -45,7 +61,15 @@ def command(
     count: int | None,
     as_json: bool,
 ) -> None:
-    """Verify and store the messages that the other board sends."""
+    """Verify and store the files that the other board sends.
+
+    The other board runs `merklink send`. A message is stored only if a trusted key has signed it
+    and it has not arrived before. One line is printed for each message, stored or refused.
+
+    \b
+    Example:
+      merklink listen --port /dev/ttyUL0 --trust alice.pub --out inbox
+    """
     from merklink.link._link import StoringLink
 
     if encrypt and key_path is None:

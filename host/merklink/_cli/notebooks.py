@@ -15,7 +15,7 @@ from merklink._storage.whole_files import write_whole
 def command(folder: Path) -> None:
     """Copy the Jupyter notebooks into FOLDER, by default merklink-notebooks.
 
-    A notebook that is already there is kept as it is.
+    A notebook that is already there is kept as it is. Open them with `jupyter lab FOLDER`.
     """
     folder.mkdir(parents=True, exist_ok=True)
     for notebook in sorted(Path(str(files("merklink") / "_notebooks")).glob("*.ipynb")):

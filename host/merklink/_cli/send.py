@@ -18,17 +18,31 @@ from merklink._storage.files import read_at_most, state_dir
 @click.command("send")
 @link_options
 @click.option(
-    "--key", "key_path", metavar="NAME.key", type=PATH, required=True, help="The key that signs."
+    "--key",
+    "key_path",
+    metavar="NAME.key",
+    type=PATH,
+    required=True,
+    help="Sign with this private key.",
 )
 @click.option(
     "--to",
     "--trust",
     metavar="NAME.pub",
     type=PATH,
-    help="The recipient: nobody else accepts the files, and nobody else can acknowledge them.",
+    help="The recipient's public key. Any other listener then refuses the files, and a file "
+    "counts as delivered only when the recipient has signed an acknowledgement.",
 )
-@click.option("--anew", is_flag=True, help="Send new messages, even if this command failed before.")
-@click.option("--reset-handshakes", is_flag=True, help="Go on after too many have failed.")
+@click.option(
+    "--anew",
+    is_flag=True,
+    help="Send every file as a new message, instead of retrying an earlier run that failed.",
+)
+@click.option(
+    "--reset-handshakes",
+    is_flag=True,
+    help="Let the key open encrypted channels again, after 8 attempts in a row have failed.",
+)
 @timeout_option
 @engine_option
 @json_option
@@ -48,7 +62,16 @@ def command(
     as_json: bool,
     files: tuple[Path, ...],
 ) -> None:
-    """Sign each FILE and deliver it to the other board."""
+    """Sign each FILE and deliver it to the other board.
+
+    The other board must run `merklink listen` and trust this key. Each file uses up one of the
+    key's signatures. If the command fails, run it again unchanged: no file is then signed or
+    delivered twice.
+
+    \b
+    Example:
+      merklink send --port /dev/ttyUL0 --key alice.key report.txt
+    """
     from merklink.link import Link
     from merklink.link._outbox import Outbox
     from merklink.link._records import Records

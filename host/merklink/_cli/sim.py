@@ -13,28 +13,57 @@ from merklink._link_figures.defaults import MTU
     "--uart-errors",
     metavar="RATE",
     default=0.0,
-    help="The chance that a byte is dropped or changed.",
+    help="Drop or change each byte on the serial ports with this probability, such as 0.0001.",
 )
 @click.option(
-    "--disconnect-every", metavar="SECONDS", type=float, help="End each connection after this long."
+    "--disconnect-every",
+    metavar="SECONDS",
+    type=float,
+    help="End each Bluetooth connection after this long.",
 )
 @click.option(
     "--reset-every",
     metavar="SECONDS",
     type=float,
-    help="Reset the bridges in turn, with a boot log on the port.",
+    help="Reset a bridge this often, A and B in turn, as if its reset button were pressed.",
 )
-@click.option("--baud", type=click.IntRange(1), help="Give the UARTs this speed.")
-@click.option("--airtime", is_flag=True, help="Give the radio the speed of BLE 4.2.")
-@click.option("--capture", metavar="FILE", type=PATH, help="Log bridge A's Bluetooth as btsnoop.")
 @click.option(
-    "--mtu", type=click.IntRange(23, 517), default=MTU, show_default=True, help="The ATT MTU."
+    "--baud",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Slow the serial ports to N bits a second. By default they take no time.",
 )
-@click.option("--seed", metavar="N", type=int, help="Fix which bytes the errors hit.")
+@click.option(
+    "--airtime",
+    is_flag=True,
+    help="Slow the radio to the speed of Bluetooth LE 4.2. By default it takes no time.",
+)
+@click.option(
+    "--capture",
+    metavar="FILE",
+    type=PATH,
+    help="Record bridge A's Bluetooth traffic in a btsnoop file, which Wireshark opens.",
+)
+@click.option(
+    "--mtu",
+    metavar="BYTES",
+    type=click.IntRange(23, 517),
+    default=MTU,
+    show_default=True,
+    help="The largest Bluetooth write or notification (the ATT MTU).",
+)
+@click.option(
+    "--seed", metavar="N", type=int, help="Make --uart-errors hit the same bytes in every run."
+)
 @force_option
 @json_option
 def command(as_json: bool, **conditions: Any) -> None:
-    """Offer two serial ports, joined by a simulated BLE link."""
+    """Simulate the Bluetooth link between two boards.
+
+    It prints two serial ports, and runs until you press Ctrl-C. Behind each port is a simulated
+    bridge, which stands for a board's ESP32. In other terminals, give one port to `merklink
+    listen` and the other to `merklink send`, as --port.
+    """
     from merklink._sim import Simulator
 
     if not conditions["uart_errors"]:

@@ -1,4 +1,7 @@
-"""The encrypted channel's cryptography, with no I/O. docs/channel.md gives the protocol."""
+"""The encrypted channel's cryptography, with no I/O.
+
+docs/reference/link-protocol.md gives the protocol.
+"""
 
 import hashlib
 import hmac

@@ -116,7 +116,11 @@ class Inbox:
             try:
                 self._arrivals.finish_stored(key, announce)
             except (Unusable, OSError) as error:
-                _log.warning("a message from before the restart waits for its retry: %s", error)
+                _log.warning(
+                    "a message from before the restart could not be stored, and will be when its "
+                    "sender retries: %s",
+                    error,
+                )
 
     def _verify(self, signed: bytes) -> tuple[PublicKey, Content, bytes] | Refusal:
         try:
@@ -169,7 +173,9 @@ class Inbox:
         try:
             return _seen.acknowledgement(self._records, use, sign)
         except (MerklinkError, OSError) as error:  # the message must still be handed up
-            _log.warning("an acknowledgement goes unsigned: %s", error)
+            _log.warning(
+                "a message was stored, but its acknowledgement could not be signed: %s", error
+            )
             return None
 
     def _refusal(self, reason: str, key: PublicKey, use: Use) -> Refusal:
@@ -179,7 +185,7 @@ class Inbox:
             self._records.raise_alarm(use.key)
             _log.critical(
                 "key %s has used %s for two different things, so others may be able to forge in "
-                "its name; it is refused from now on",
+                "its name; it is refused from now on, and its owner must make a new key",
                 key.identifier.hex(),
                 "one message id" if index is None else f"index {index}",
             )

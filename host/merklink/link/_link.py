@@ -34,18 +34,32 @@ def _refuse_unfit(*keys: PrivateKey | PublicKey | None) -> None:
         table.require(key._params, NEEDS, "the link")
         if key.experimental:
             raise InvalidInput(
-                f"the link takes no key on the experimental {key.hash}; use one on a standard hash"
+                f"the link takes no key on the experimental {key.hash}; make a key with a "
+                "standard hash, such as sha256"
             )
 
 
 class Link(Closing):
-    """The link behind one port. Every call blocks, and none uses an event loop.
+    """One board's end of the link, which sends and receives signed messages.
 
-    To receive, give the keys to `trust`, and a folder `out` if messages are to be stored as
-    files. With a `key` of its own, a receiver signs its acknowledgements and accepts encrypted
-    channels. With `encrypt`, nothing is sent or accepted outside one.
+    Use it in a `with` block, or call `close`. Every call blocks, and none uses an event loop, so
+    the same code runs in a notebook. A `Link` serves one thread at a time, and takes messages only
+    while `receive` is running. With both ends in one program, give each a thread.
 
-    Both boards give the same `name`. `limit` is the largest payload, in bytes, either way.
+    `port` is the serial port of the bridge, such as `"/dev/ttyUL0"` or a `Simulator`'s `a` or `b`,
+    and `baud` is its speed. `name` is the Bluetooth name by which the two boards find each other,
+    so both give the same. `limit` is the size of the largest payload in bytes, sent or received.
+
+    `trust` lists the public keys whose messages `receive` accepts. If `out` names a folder, each
+    message is also stored there as a file. `key` is this board's own private key, with which it
+    signs an acknowledgement for each message; it is needed if the other board sends with `to`.
+    With `encrypt`, the link sends and accepts only encrypted messages.
+
+    `state` is the folder that holds the record of messages sent and seen, by default
+    `$XDG_STATE_HOME/merklink`.
+
+    Opening it raises `LinkError` if the port cannot be opened, `KeyRefused` if `key` is spent or
+    not adopted, and `InvalidInput` for an unusable argument or a damaged record.
     """
 
     def __init__(
@@ -93,16 +107,28 @@ class Link(Closing):
         timeout: float = TIMEOUT,
         progress: Progress | None = None,
     ) -> Receipt:
-        """Sign or seal a message, and return once the other board has verified and stored it.
+        """Deliver `payload`, and return a `Receipt` once the other board has acknowledged it.
 
-        With `to`, only the holder of that key accepts the message, and only its word counts as an
-        acknowledgement. Raises MessageRefused, or LinkError after `timeout` seconds without
-        progress. No index is spent until a listener has answered. After either error, sending the
-        same name and payload again is a retry: it is still delivered only once.
+        `key` signs the message, which uses up one of its signatures, though not until a listener
+        has answered. On a link with `encrypt`, it signs once for the channel instead. `name` is a
+        label of up to 255 characters, such as a file name. `progress(done, total)` is called with
+        the number of bytes that have arrived.
+
+        `to` is the recipient's public key. With it, any other listener refuses the message, and
+        only an acknowledgement from that key counts. An encrypted message requires it.
+
+        It raises `MessageRefused` if the other board refuses the message, and `LinkError` after
+        `timeout` seconds without progress. After either, sending the same name and payload to the
+        same recipient is a retry: the message is neither signed nor delivered twice. It raises
+        `KeyRefused` if the key will not sign, and `InvalidInput` if the payload is over the limit
+        or is a private key.
         """
         _refuse_unfit(key, to)
         if len(payload) > self._limit:
-            raise InvalidInput(f"{len(payload)} bytes are over the limit of {self._limit}")
+            raise InvalidInput(
+                f"{len(payload)} bytes are over the limit of {self._limit}; open the link with a "
+                "higher `limit` on both boards"
+            )
         key._require_adopted()
         self._refuse_alarmed(to)
         content = Content.create(key.public_key(), payload, name, to)
@@ -116,24 +142,40 @@ class Link(Closing):
     def send_signed(
         self, signed: bytes, *, to: PublicKey | None = None, timeout: float = TIMEOUT
     ) -> Receipt:
-        """As `send`, for a message from `sign_message`."""
+        """Deliver the bytes that `sign_message` returned, and return a `Receipt`.
+
+        `to`, `timeout` and the errors are as for `send`. Sending the same bytes again is always a
+        retry. It raises `InvalidInput` on a link with `encrypt`, and `InvalidSignature` if `signed`
+        is not a message.
+        """
         _refuse_unfit(to)
         if self._encrypt:
-            raise InvalidInput("this link is encrypted, and would send that message in the clear")
+            raise InvalidInput(
+                "send_signed does not encrypt, and this link has encrypt=True; use send instead"
+            )
         self._refuse_alarmed(to)
         content, signature = parse_message(signed)
         refuse_secret(content.payload, content.name or "the message")
         return self._sender.send_signed(partial(self._ask, timeout), content, signature, to)
 
     def batch(self, name: str | None = None, *, anew: bool = False) -> AbstractContextManager[None]:
-        """If the block fails, running it again retries all its messages, the delivered ones too.
+        """Return a context manager that makes the sends in its `with` block succeed or fail as one.
 
-        Only a batch of the same `name` counts as running it again. With `anew`, nothing is a retry.
+        If the block fails halfway, run it again. The messages that had already arrived are then
+        retries too, so none is delivered twice. This is how `merklink send` treats several files.
+
+        Only a batch of the same `name` counts as running it again. Give each kind of batch a name,
+        since all batches without one count as the same. With `anew`, every message in the block is
+        new, even if an earlier run failed. A batch inside another may have neither argument, and
+        raises `InvalidInput` if it does.
         """
         return self._sender.outbox.batch(name, anew=anew)
 
     def reset_handshakes(self, key: PrivateKey) -> None:
-        """Let a key sign handshakes again, after too many have failed."""
+        """Let `key` open encrypted channels again, after 8 handshakes in a row have failed.
+
+        Each handshake uses up a signature, so the limit keeps a stranger from draining the key.
+        """
         self._records.clear_handshakes(key.public_key().public_bytes())
 
     def receive(
@@ -143,10 +185,21 @@ class Link(Closing):
         on_refusal: Callable[[Refusal], None] | None = None,
         on_message: Callable[[Message], None] | None = None,
     ) -> Message | None:
-        """Return the next message that is good and new, or None after `timeout` seconds.
+        """Wait for a new message from a trusted key, acknowledge it, and return it.
 
-        `on_message` gets it before it is acknowledged. If that raises, or the program dies in it,
-        the sender's retry delivers the message again.
+        It returns `None` if none comes within `timeout` seconds, and by default waits for ever. A
+        refused message does not end the wait; `on_refusal` is called with its `Refusal`.
+
+        Without an `out` folder, a program that dies just after the acknowledgement loses the
+        message. To prevent that, do the work in `on_message`, which is called with the message
+        before it is acknowledged. If `on_message` raises, or the program dies in it, the sender's
+        retry delivers the message again. Its exception comes out of `receive`, except that a full
+        disk becomes a `not-stored` refusal. The sender waits meanwhile, so `on_message` must finish
+        within the sender's timeout, and must not use the link.
+
+        It raises `InvalidInput` if the link trusts no key, and `LinkError` if the port fails. An
+        acknowledged message is returned even if the port fails just then, and the next call raises
+        the error. If the call is interrupted, as by Ctrl-C, the next one returns the message.
         """
         if not self._inbox.trust:
             raise InvalidInput("this link trusts no key; open it with trust=[public_key]")
@@ -165,11 +218,18 @@ class Link(Closing):
         return self._unreturned.pop() if self._unreturned else None
 
     def linger(self) -> None:
-        """Repeat the last acknowledgement on request, until nobody has asked for a few seconds."""
+        """Stay to repeat the last acknowledgement, until the sender has not asked for 3 seconds.
+
+        An acknowledgement can be lost on its way. Call this after `receive` if the program is about
+        to leave the link open but unused for a long time, so that the sender does not time out.
+        """
         self._endpoint.linger()
 
     def close(self) -> None:
-        """Close the port, lingering first if the last acknowledgement may have been lost."""
+        """Close the port. The keys stay open.
+
+        If the sender has not confirmed the last acknowledgement, it first waits as `linger` does.
+        """
         try:
             if self._unreturned:
                 self._unreturned.clear()

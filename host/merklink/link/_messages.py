@@ -32,36 +32,59 @@ MAX_OVERHEAD = 80 * 1024
 
 # Why a message is not delivered. The codes cross the link; the words are always our own.
 REASONS = {
-    "malformed": "it is not a merklink message of a version that the listener knows",
-    "other-service": "the boards run commands that do not pair; `send` needs `listen`",
-    "too-large": "it is over the listener's size limit (--limit)",
-    "unknown-key": "its key is not one that the listener trusts (--trust)",
+    "malformed": (
+        "it is not in a format that the listener knows; run the same merklink on both boards"
+    ),
+    "other-service": (
+        "the boards run commands that do not work together; `send` needs `listen` at the other end"
+    ),
+    "too-large": "it is over the listener's size limit; raise the listener's --limit",
+    "unknown-key": "the listener does not trust its key; give the listener that key with --trust",
     "bad-signature": "its signature does not match",
     "replayed": "it was delivered before",
     "too-old": (
         "it is so old that the listener cannot tell whether it was delivered; if it was not, send "
         "it anew (--anew)"
     ),
-    "index-reused": "its key has signed two things with one index; retire this key",
+    "index-reused": (
+        "its key has signed two things with one index, so others may be able to forge its "
+        "signatures; retire this key and make a new one"
+    ),
     "not-stored": "the listener could not store it",
-    "meant-for-another": "it is addressed (--to) to a key that is not the listener's (--key)",
-    "unknown-tree": "it leaves out upper levels that the listener does not have",
-    "not-encrypted": "the listener takes encrypted messages only (--encrypt)",
-    "cannot-encrypt": "the listener has no --key that can sign, or lacks the `encrypt` extra",
-    "no-channel": "its encrypted channel is not open",
-    "bad-seal": "it was changed or replayed on its way through the encrypted channel",
+    "meant-for-another": (
+        "it is addressed to a key that the listener does not hold; the sender's --to must be the "
+        "public half of the listener's --key"
+    ),
+    "unknown-tree": (
+        "it leaves out a part of its signature that the listener does not have; the sender "
+        "repeats it whole"
+    ),
+    "not-encrypted": "the listener takes encrypted messages only; send with --encrypt and --to",
+    "cannot-encrypt": (
+        "the listener cannot encrypt; give it a --key that can sign, and install the `encrypt` "
+        "extra there"
+    ),
+    "no-channel": "the listener has no open encrypted channel for it; send it again",
+    "bad-seal": (
+        "it was changed or replayed on its way through the encrypted channel; send it again"
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Message(Described):
-    """A message that was verified, and that had not been delivered before."""
+    """A message that `Link.receive` has verified, and that had not been delivered before."""
 
     payload: bytes = field(repr=False)
-    name: str  # the sender's own text: never use it as a path
+    """The bytes that were sent."""
+    name: str
+    """The name that the sender gave it, which may be empty or any text. Never use it as a path."""
     key_id: bytes
-    index: int | None  # an encrypted message has none
+    """Who sent it: the `identifier` of one of the trusted public keys."""
+    index: int | None
+    """The number of the one-time key that signed it, or `None` if it was encrypted."""
     path: Path | None
+    """The file that holds the payload, or `None` if the link has no `out` folder."""
 
     def _facts(self) -> Facts:
         return "Encrypted message" if self.index is None else "Signed message", {
@@ -76,12 +99,16 @@ class Message(Described):
 
 @dataclass(frozen=True)
 class Refusal(Described):
-    """A message that was not delivered. `key_id` and `index` are known once it has verified."""
+    """A message that the listener refused. `Link.receive` passes it to `on_refusal`."""
 
     reason: str
+    """A code for programs, such as `unknown-key` or `replayed`."""
     explanation: str
+    """The same cause in words, for people."""
     key_id: bytes | None = None
+    """The `identifier` of the sender's key, or `None` unless the signature has verified."""
     index: int | None = None
+    """The number of the one-time key that signed it, or `None` unless that has verified."""
 
     def _facts(self) -> Facts:
         return "Message refused", {
@@ -105,7 +132,9 @@ class Content:
     def create(cls, key: PublicKey, payload: bytes, name: str, to: PublicKey | None) -> "Content":
         key._require(NEEDS, "the link")
         if len(name) > _MAX_NAME:
-            raise InvalidInput(f"a message's name has at most {_MAX_NAME} characters")
+            raise InvalidInput(
+                f"a message's name may have at most {_MAX_NAME} characters; shorten it"
+            )
         refuse_secret(payload, name or "the message")
         name = name.encode(errors="replace").decode()  # a file's name need not be Unicode
         headers: dict[object, object] = {
@@ -150,7 +179,14 @@ def parse_message(signed: bytes | cose.Sign1) -> tuple[Content, bytes]:
 def sign_message(
     key: PrivateKey, payload: bytes, name: str = "", *, to: PublicKey | None = None
 ) -> bytes:
-    """Spend one index on a message that `Link.send_signed` can send later, or from elsewhere."""
+    """Sign a message now, and return the bytes that `Link.send_signed` can deliver later.
+
+    It needs no link, so the key can stay on another machine. The arguments are those of
+    `Link.send`. Every call uses up one of the key's signatures.
+
+    It raises `KeyRefused` if the key will not sign, and `InvalidInput` if the payload is a private
+    key, the name is too long, or the key is not an LMS key.
+    """
     content = Content.create(key.public_key(), payload, name, to)
     return content.with_signature(content.sign(key))
 

@@ -1,6 +1,6 @@
 """What the link must remember across restarts, in SQLite.
 
-docs/messages.md lists the tables.
+docs/reference/link-protocol.md lists the tables.
 """
 
 import fcntl
@@ -44,7 +44,7 @@ class Records:
         with self.transaction() as db:
             # A table that has lost its pages would look empty, and let replays through.
             if not database.is_intact(db):
-                raise sqlite3.DatabaseError("its pages do not fit together")
+                raise sqlite3.DatabaseError("the database is damaged")
             # Its path will not do, since the records of two containers may have the same.
             (self.identity,) = db.execute("SELECT hex(max(name)) FROM identity").fetchone()
 

@@ -144,7 +144,9 @@ class Responder:
         try:
             own_proof = channel.prove(self._key, peer)
         except (MerklinkError, OSError) as error:
-            _log.warning("a channel was refused: %s", error)
+            _log.warning(
+                "an encrypted channel was refused, because this board's key cannot sign: %s", error
+            )
             return _refusal("cannot-encrypt")
         self._channels.add(channel)
         return Answer(own_proof)

@@ -45,11 +45,14 @@ class Ask(Protocol):
 
 @dataclass(frozen=True)
 class Receipt(Described):
-    """The other board has verified and stored a message."""
+    """What `Link.send` returns once the other board has acknowledged a message."""
 
-    index: int | None  # an encrypted message has none
-    duplicate: bool  # it had done so before, and did not deliver the message again
-    authenticated: bool = field(default=False, kw_only=True)  # by the key given as `to`
+    index: int | None
+    """The number of the one-time key that signed the message, or `None` if it was encrypted."""
+    duplicate: bool
+    """True if the other board had the message from an earlier try, and so did not take it again."""
+    authenticated: bool = field(default=False, kw_only=True)
+    """True if the acknowledgement is proved to come from the key that was given as `to`."""
 
     def _facts(self) -> Facts:
         return "Message delivered before" if self.duplicate else "Message delivered", {
@@ -161,7 +164,8 @@ class Sender:
             if not self._records.count_handshake(own.public_bytes(), MOST_FAILED_HANDSHAKES):
                 raise LinkError(
                     f"{MOST_FAILED_HANDSHAKES} handshakes in a row have failed, and each spent an "
-                    "index; find out who answers, then send with --reset-handshakes"
+                    "index; check that the right board answers and trusts this key, then send "
+                    "with --reset-handshakes"
                 )
             proof = _ask_sealed(ask, channel, channel.prove(key, to))
             if proof is None:
@@ -171,7 +175,8 @@ class Sender:
             channel.check_proof(proof, to, own)
         except InvalidSignature:
             raise LinkError(
-                "the other board did not prove that it holds the recipient's key; nothing was sent"
+                "the other board did not prove that it holds the recipient's key, so nothing was "
+                "sent; check --to, and that no other board uses this --name"
             ) from None
         self._channels.add(channel)
         return channel

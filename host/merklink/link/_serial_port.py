@@ -17,7 +17,7 @@ _WRITE_SECONDS = 10
 _READ_BYTES = 4096
 
 _REMEDIES = {
-    errno.EWOULDBLOCK: "another program is using it",
+    errno.EWOULDBLOCK: "another program is using it; stop that program first",
     errno.ENOENT: "there is no such port; check its name",
     errno.EACCES: "permission denied; join the group that owns it, often dialout",
     None: "it is not a serial port",

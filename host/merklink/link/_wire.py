@@ -29,7 +29,9 @@ def decode_reply(body: bytes) -> tuple[Fields, bytes]:
     try:
         return decode(body)
     except InvalidSignature as error:
-        raise LinkError("the other board's answer makes no sense; update merklink") from error
+        raise LinkError(
+            "the other board's answer cannot be read; run the same merklink on both boards"
+        ) from error
 
 
 def bytes_in(fields: Fields, name: str) -> bytes:
@@ -40,7 +42,9 @@ def bytes_in(fields: Fields, name: str) -> bytes:
 def refused(status: object) -> MessageRefused:
     if isinstance(status, str) and status in REASONS:
         return MessageRefused(f"the message was refused: {REASONS[status]}", reason=status)
-    return MessageRefused("the message was refused: no known reason was given")
+    return MessageRefused(
+        "the message was refused: no known reason was given; see the listener's output"
+    )
 
 
 def was_duplicate(reply: Fields) -> bool:

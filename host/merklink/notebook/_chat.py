@@ -21,11 +21,16 @@ _by_port: dict[str, "Chat"] = {}
 
 
 class Chat(Closing):
-    """One end of a chat on a serial port, which signs with `key` and trusts only `peer`.
+    """One end of a signed chat, shown as a widget when it is displayed in a notebook.
 
-    It runs in the background until it is closed, or another chat is opened on its port. Each line
-    spends one index at each end, for itself and for its acknowledgement. `name` and `baud` are as
-    for a `Link`.
+    It signs each line with `key`, and accepts lines only from the public key `peer`. `port`, `name`
+    and `baud` are as for a `Link`. Nothing is encrypted.
+
+    It runs on a thread of its own until it is closed, or another chat is opened on its port. It
+    receives even while it sends, so both ends may type at once. A line uses up one signature at
+    each end: one for the line, and one for its acknowledgement. The last 200 lines stay in view.
+
+    It raises what opening a `Link` raises, and `InvalidInput` if `peer` is this end's own key.
     """
 
     def __init__(
@@ -59,6 +64,7 @@ class Chat(Closing):
             ],
             layout={"flex": "1 1 0", "max_width": "50em", "margin": "0 0.5em 0 0"},
         )
+        """The chat's ipywidgets box, to place in a layout of your own."""
         self._drawing = threading.Lock()
         self._conversation = Conversation(
             os.fspath(port), key, peer, self._draw, name=name, baud=baud
@@ -67,11 +73,15 @@ class Chat(Closing):
         _by_port[self._port] = self
 
     def send(self, text: str) -> None:
-        """Queue a line as if it had been typed. It is tried until it is acknowledged or refused."""
+        """Queue `text` as if it had been typed, and return at once.
+
+        The line is signed once, and tried until the other end acknowledges or refuses it. It raises
+        `InvalidInput` if the line is empty or over 4,096 bytes, or if the chat has ended.
+        """
         self._say(text, tamper=False)
 
     def close(self) -> None:
-        """Stop and release the port. The key stays open."""
+        """Stop the chat and release its port. The key stays open."""
         self._conversation.close()
         if _by_port.get(self._port) is self:
             del _by_port[self._port]

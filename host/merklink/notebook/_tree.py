@@ -30,7 +30,13 @@ _SIGNER, _RECOMPUTED, _SENT, _EARLIER, _OTHER = _NODES
 
 
 def draw_tree(signature: bytes) -> "Figure":
-    """Draw each of a signature's trees, with the leaf that signed and its authentication path."""
+    """Return a matplotlib figure that shows where an LMS signature lies in its key's trees.
+
+    `signature` is the bytes that `PrivateKey.sign` returns. For each tree, the figure marks the
+    leaf that signed and its authentication path, the nodes that lead a verifier to the root. Above
+    the lowest five levels, a whole subtree is drawn as one node. It raises `InvalidSignature` if
+    the bytes are not such a signature.
+    """
     with needing_notebooks("a drawing"):
         from matplotlib import pyplot
         from matplotlib.lines import Line2D

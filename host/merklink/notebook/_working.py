@@ -16,9 +16,11 @@ _TICK_SECONDS = 1
 
 @contextmanager
 def working(description: str) -> Iterator[Progress]:
-    """Show the seconds so far until the block ends, and yield a `progress(done, total)` callback.
+    """Show `description` and a count of the seconds while a `with` block runs in a notebook.
 
-    Outside a notebook it is `progress_bar`.
+    It yields a `progress(done, total)` callback, to pass as any `progress=` argument. Unlike
+    `progress_bar`, it keeps counting while the work reports nothing, as when Verilator builds a
+    model. Outside a notebook it behaves as `progress_bar` does.
     """
     if not _in_a_kernel():
         with progress_bar(description) as progress:
