@@ -64,7 +64,7 @@ def test_a_raw_slh_dsa_key_is_read_again(cli):
     assert cli("export", "raw", "--params", SLH).out == Path("alice.pub").read_text()
     assert "--params" in cli("export", "raw", status=2).err
     assert "--params" in cli("certify", "alice.key", "raw", status=2).err
-    assert "no key of" in cli("export", "raw", "--params", "SLH-DSA-SHA2-256s", status=2).err
+    assert "not a key of" in cli("export", "raw", "--params", "SLH-DSA-SHA2-256s", status=2).err
 
 
 def test_the_layouts_of_a_private_key(cli):

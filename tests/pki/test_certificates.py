@@ -68,7 +68,7 @@ def test_a_refusal_spends_no_index_and_leaves_no_file(cli, hierarchy, index_of):
         "root.key -o new --subject CN=a,b": "no part 'B'",
         "root.key -o new --subject C=Germany": "two letters",
         f"root.key -o new --subject {'OU=a,' * 500}": "at most 12",
-        "root.key -o new --cert root.crt": "goes with OTHER.pub",
+        "root.key -o new --cert root.crt": "give OTHER.pub",
         "root.key signer.key -o new": "it is a private key",
         "root.key signer.pub -o new --subject root": "issuer's name",
         "root.key signer.pub -o new --cert signer.crt": "for another key",

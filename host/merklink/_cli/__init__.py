@@ -14,21 +14,21 @@ _COMMANDS = {
     "sign": "Sign each FILE into FILE.sig or FILE.p7s.",
     "verify": "Check FILE's signature: exit 0 if valid, 1 if not.",
     "info": "Describe a key, a certificate or a signature.",
-    "export": "Write a public key as PEM, DER, a COSE key or raw bytes.",
-    "certify": "Make an X.509 certificate, self-signed or for another key.",
-    "advance": "Skip N indexes for good, as if they had signed.",
+    "export": "Write a public key in another format, such as PEM.",
+    "certify": "Make an X.509 certificate, which ties a name to a public key.",
+    "advance": "Give up a key's next N signatures, as if it had made them.",
     "adopt": "Let a key that was made elsewhere sign on this machine.",
-    "split": "Move signatures into NEW.key, as a backup or a second signer.",
-    "import": "Continue a cisco/hash-sigs key as NAME.key.",
+    "split": "Move some of a key's unused signatures into a second key file.",
+    "import": "Take over a private key that cisco/hash-sigs made.",
     "sim": "Offer two serial ports, joined by a simulated BLE link.",
     "send": "Sign each FILE and deliver it to the other board.",
     "listen": "Verify and store the messages that the other board sends.",
     "update": "Make, inspect, send and install signed firmware updates.",
     "attest": "Check that a device and its firmware are genuine.",
-    "boot": "Keep a trust store, and check a boot chain against it.",
-    "demo": "Show the link or an application at work, simulated.",
+    "boot": "Keep a list of trusted keys, and check boot files against it.",
+    "demo": "Run a demonstration on simulated boards.",
     "notebooks": "Copy the Jupyter notebooks into a folder.",
-    "bench": "Measure this machine, beside OpenSSL.",
+    "bench": "Measure merklink's speed on this machine.",
     "doctor": "Check the overlay, its clock, the engines and the bridge.",
 }
 
@@ -68,7 +68,16 @@ class LazyGroup(click.Group):
 @click.version_option(package_name="merklink")
 @click.pass_context
 def merklink(ctx: click.Context) -> None:
-    """Post-quantum LMS signatures, and signed messages over Bluetooth LE."""
+    """Sign files and messages with hash-based signatures, which resist quantum computers.
+
+    The hashing runs on the CPU or in an FPGA, and signed messages can travel between two boards
+    over Bluetooth LE. `merklink COMMAND --help` explains each command. To begin:
+
+    \b
+      merklink keygen alice
+      merklink sign alice.key report.txt
+      merklink verify alice.pub report.txt
+    """
     from merklink._cli.common import notices_on_stderr
     from merklink.update._overlay_guard import guard_overlays
 

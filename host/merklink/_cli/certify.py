@@ -19,22 +19,33 @@ from merklink._storage.whole_files import whole_file
 @click.argument("key_path", metavar="NAME.key", type=PATH)
 @click.argument("other", metavar="[OTHER.pub]", type=PATH, required=False)
 @click.option(
-    "--subject", help="A name, or as in 'CN=Boot CA,O=Example,C=DE'.  [default: NAME or OTHER]"
+    "--subject",
+    help="The name of the key's owner, either plain or in parts, as in "
+    "'CN=Boot CA,O=Example,C=DE'.  [default: NAME or OTHER]",
 )
-@click.option("--ca", is_flag=True, help="Let the certified key issue certificates in its turn.")
-@click.option("--days", default=DEFAULT_DAYS, show_default=True, help="How long it is valid.")
+@click.option(
+    "--ca",
+    is_flag=True,
+    help="Make the certified key a certificate authority (CA), which may certify other keys.",
+)
+@click.option(
+    "--days",
+    default=DEFAULT_DAYS,
+    show_default=True,
+    help="How many days the certificate is valid, from now.",
+)
 @click.option(
     "--cert",
     metavar="FILE",
     type=PATH,
-    help="With OTHER.pub: NAME's own certificate, as a CA.  [default: NAME.crt]",
+    help="NAME's own CA certificate, which is needed to certify OTHER.pub.  [default: NAME.crt]",
 )
 @click.option(
     "-o",
     "--out",
     metavar="FILE",
     type=PATH,
-    help="Where to write.  [default: NAME.crt or OTHER.crt]",
+    help="The certificate file to write.  [default: NAME.crt or OTHER.crt]",
 )
 @engine_option
 @force_option
@@ -51,12 +62,20 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Make an X.509 certificate: NAME's own, self-signed, or one for OTHER.pub.
+    """Make an X.509 certificate, a signed statement that ties a name to a public key.
 
-    It is written in PEM. It replaces only a certificate that NAME made for the same key.
+    NAME.key signs it. The certificate is for OTHER.pub if you give that, and otherwise for NAME's
+    own public key. It is written as PEM text, and replaces an existing file only if that is an
+    earlier certificate by NAME for the same key. For example:
+
+    \b
+      merklink certify root.key --ca           writes root.crt
+      merklink certify root.key release.pub    writes release.crt
     """
     if cert and not other:
-        raise click.UsageError("--cert goes with OTHER.pub.")
+        raise click.UsageError(
+            "--cert is only for certifying another key; give OTHER.pub, or leave out --cert."
+        )
     with signing_key(key_path, engine) as key:
         public_key = PublicKey.open(other) if other else None
         issuer = Certificate.open(cert or _own_certificate(key_path)) if other else None

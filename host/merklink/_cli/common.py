@@ -15,19 +15,26 @@ from merklink._engines.base import Engine, describe_cycles
 PATH = click.Path(path_type=Path)
 PORT = click.Path(readable=False)  # for completion only: opening it gives the better error
 
+ENGINE_HELP = (
+    "What computes the hashes: this processor (cpu), the board's FPGA (fabric), or a simulation "
+    "of the FPGA design (rtl-sim, hls-sim)."
+)
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 force_option = click.option(
-    "--force", is_flag=True, help="Replace any file that is in the way, but a key or a store."
+    "--force",
+    is_flag=True,
+    help="Overwrite the output file, unless it is a private key or holds merklink's records.",
 )
 engine_option = click.option(
     "--engine",
     type=click.Choice(ENGINE_NAMES),
     default="auto",
     show_default=True,
-    help="Where the hashing runs.",
+    help=f"{ENGINE_HELP} auto takes the FPGA where that is faster, but always verifies on the CPU.",
 )
 experimental_option = click.option(
-    "--experimental", is_flag=True, help="Allow schemes that no standard defines."
+    "--experimental", is_flag=True, help="Allow hashes and parameters that no standard defines."
 )
 
 

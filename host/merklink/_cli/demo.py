@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-from merklink._cli.common import json_option, on_failure, report
+from merklink._cli.common import ENGINE_HELP, json_option, on_failure, report
 from merklink._engines import ENGINE_NAMES
 from merklink._errors import InvalidSignature
 
@@ -16,11 +16,20 @@ _DEMOS = ("link", "update", "attest", "boot")
 @click.option(
     "--engine",
     type=click.Choice(ENGINE_NAMES),
-    help="Where the hashing runs.  [default: rtl-sim if it can run, else cpu]",
+    help=f"{ENGINE_HELP}  [default: the first of rtl-sim, hls-sim and cpu that can run]",
 )
 @json_option
 def command(name: str, engine: str | None, as_json: bool) -> None:
-    """Show the link or an application at work, simulated."""
+    """Run a demonstration on simulated boards, and check each step of it.
+
+    It needs no hardware, and its keys and files are temporary. The default is link.
+
+    \b
+      link    Board B accepts a signed message from A, and refuses three bad ones.
+      update  B installs firmware, refuses an older one, and survives a power cut.
+      attest  A tells the genuine B from a clone, and notices changed firmware.
+      boot    B checks its boot files while the vendor revokes and replaces keys.
+    """
     from merklink._demo.stage import open_stage
 
     # With --json, the story goes to stderr as progress.

@@ -31,26 +31,37 @@ from merklink._storage.whole_files import write_whole
     type=click.Choice(FORMATS),
     default="pem",
     show_default=True,
-    help="pem and der are an X.509 SubjectPublicKeyInfo; an LMS .pub file is raw.",
+    help="pem (text) and der (binary) are the X.509 forms that most tools read. cose is a COSE "
+    "key, in CBOR. raw is the key's bytes alone, as in an LMS .pub file.",
 )
 @click.option(
-    "--params", metavar="SET", help="The set of a raw key that does not name it, as in SLH-DSA."
+    "--params",
+    metavar="SET",
+    help="The parameter set of a raw SLH-DSA key, such as SLH-DSA-SHA2-128s. "
+    "Such a key does not record its own.",
 )
-@click.option("-o", "--out", metavar="FILE", type=PATH, help="Where to write.  [default: stdout]")
+@click.option(
+    "-o", "--out", metavar="FILE", type=PATH, help="The file to write.  [default: stdout]"
+)
 @force_option
 def command(
     key_path: Path, format: Format, params: str | None, out: Path | None, force: bool
 ) -> None:
-    """Write a public key as PEM, DER, a COSE key or raw bytes.
+    """Write a public key in another format, such as PEM.
 
-    KEY is NAME.key, a public key in any form, a certificate, or a CMS signature that carries one.
+    KEY is the file to take the public key from: a private key (NAME.key), a public key, a
+    certificate, or a CMS signature (FILE.p7s) that carries its signer's certificate. Nothing secret
+    is written. For example, this restores a lost public key file:
+
+    \b
+      merklink export alice.key --format raw -o alice.pub
     """
     key = _public_key(key_path, params, format)
     encoded = key.public_bytes(format)
     if format == "raw" and key._file_format != "raw":
         tell(
             f"warning: a raw {table.names([key._algorithm])} key does not name its set; "
-            "`verify` finds it, and `export --params` puts it back"
+            "`verify` tries each parameter set, but `export` will need to be told it with --params"
         )
     if out and out != Path("-"):
         place = writable(out, "this public key", partial(_holds_only, key), force=force)
@@ -73,7 +84,7 @@ def _public_key(path: Path, params: str | None, format: Format) -> PublicKey:
     if params:
         name = table.parse_params(params).name
         if not (keys := [key for key in keys if key.params == name]):
-            raise InvalidInput(f"{path} is no key of {name}")
+            raise InvalidInput(f"{path} is not a key of {name}; correct --params, or leave it out")
     if len(keys) > 1 and format != "raw":
         schemes = table.names(key._algorithm for key in keys)
         raise InvalidInput(
@@ -93,9 +104,10 @@ def _signers_key(path: Path) -> PublicKey:
     keys = {each.signer.key for each in signers if each.signer and each.signer.key}
     if len(keys) != 1:
         raise InvalidInput(
-            f"{path} is a CMS signature with the keys of {len(keys)} hash-based signers, not of one"
+            f"{path} is a CMS signature with the keys of {len(keys)} hash-based signers, and "
+            "`export` needs exactly one; ask the signer for a public key or a certificate"
         )
-    tell(f"warning: whoever made {path} chose this key, so it shows nothing of who that was")
+    tell(f"warning: whoever made {path} chose this key, so it does not prove who the signer is")
     return keys.pop()
 
 

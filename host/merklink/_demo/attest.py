@@ -40,7 +40,7 @@ class _Boards:
 
 def run(stage: Stage) -> None:
     stage.say("Link:   A - UART - bridge ~ BLE ~ bridge - UART - B, simulated")
-    stage.say("Device: the real prover, on a seeded model of an SRAM\n")
+    stage.say("Device: B runs the real C code, on a model of its SRAM's power-up values\n")
     with Simulator() as bridges:
         device, verifier = _enrolled(stage)
         with (
@@ -67,7 +67,7 @@ def _enrolled(stage: Stage) -> tuple[Device, Verifier]:
             verifier=key.public_key(),
             manufacturer=maker,
         )
-    stage.tell("B", "leaves the factory with helper data, and no secret, in its flash")
+    stage.tell("B", "leaves the factory with no secret in its flash: its SRAM gives it one")
     verifier = Verifier(folder / "verifier.key", engine=stage.engine)
     verifier.enrol((folder / _NAME / CERTIFICATE).read_bytes(), maker.public_key())
     stage.tell("A", "enrols it, on the manufacturer's certificate for its first one-time key")
@@ -77,7 +77,11 @@ def _enrolled(stage: Stage) -> tuple[Device, Verifier]:
 def _story(stage: Stage, boards: _Boards, device: Device) -> None:
     flash = stage.folder / _NAME
     boards.answer = device.answer
-    boards.challenge("good device", "recovers its seed, and signs its measurement", "trusted")
+    boards.challenge(
+        "good device",
+        "recovers its secret from its SRAM, and signs a hash of its firmware",
+        "trusted",
+    )
     old_request, old_reply = boards.overheard[-1]
 
     (flash / FIRMWARE).write_bytes(_EVIL)
@@ -86,7 +90,9 @@ def _story(stage: Stage, boards: _Boards, device: Device) -> None:
 
     clone = shutil.copytree(flash, stage.folder / "clone")
     boards.answer = Device(clone, modelled_sram(_CLONES_CHIP)).answer
-    boards.challenge("clone", "is swapped for another chip, with all its flash", "wrong-device")
+    boards.challenge(
+        "clone", "is swapped for another chip, with a copy of its flash", "wrong-device"
+    )
 
     boards.answer = lambda request: request if request == _wire.GREETING else old_reply
     boards.challenge("replayed answer", "is swapped for a replay of its answer", "wrong-device")

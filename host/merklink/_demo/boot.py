@@ -85,8 +85,10 @@ def run(stage: Stage) -> None:
         stage.tell(actor, story)
 
     stage.say("Stages: stand-ins, which the vendor V signs and the board B checks but never runs")
+    stage.say("Keys:   a signer signs the stages; the KEK (key exchange key) adds and revokes")
+    stage.say("        signers; the PK (platform key) stands above both")
     world = _World(stage)
-    scene("V", "ships a store with a PK, a KEK and a signer, and signs each stage")
+    scene("V", "ships a trust store with a PK, a KEK and a signer, and signs each stage")
     world.release("signer")
     world.boot("good boot", "boots")
 
@@ -100,7 +102,7 @@ def run(stage: Stage) -> None:
     world.apply("revocation", world.update(Variable.DBX, "signer", by="KEK"))
     world.boot("revoked signer", "loader.bin: revoked-signer")
 
-    scene("V", "rolls the PK over")
+    scene("V", "replaces the PK with a new one")
     rollover = world.update(Variable.PK, "new PK", by="PK")
     world.apply("rollover", rollover)
     stage.tell("B", "is sent that update again")

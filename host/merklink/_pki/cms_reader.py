@@ -104,7 +104,7 @@ def _signer(
             attributes = _attributes(info, signed, envelope.content_type)
             digest = _digest(info["digest_algorithm"], envelope.digests)
         elif envelope.content_type != DATA:
-            raise InvalidInput("its type of content is not signed")
+            raise InvalidInput("its signature does not cover its type of content")
         return SignedData(
             version=envelope.version,
             content_type=envelope.content_type,

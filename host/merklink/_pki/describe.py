@@ -21,7 +21,11 @@ def certificate(content: bytes) -> dict[str, object]:
         "hash": key and key.hash,
         "id": key and key.identifier.hex(),
         "levels": key and key.levels,
-        **({"note": f"it vouches for nothing: {read.powerless}"} if read.powerless else {}),
+        **(
+            {"note": f"it can neither sign nor issue certificates: {read.powerless}"}
+            if read.powerless
+            else {}
+        ),
         "experimental": bool(key and key.experimental),
     }
 

@@ -75,14 +75,15 @@ def require_standard(key: PublicKey) -> None:
     if key.experimental:
         raise InvalidInput(
             f"certificates and CMS take only standard keys, and {key.hash} {key.params} "
-            "is experimental"
+            "is experimental; make a key with standard parameters"
         )
 
 
 def require_own(certificate: Certificate, key: PublicKey) -> None:
     if certificate.key != key:
         raise InvalidInput(
-            f"the certificate of {certificate.subject} is for another key than the one that signs"
+            f"the certificate of {certificate.subject} is for another key than the one that signs; "
+            "give the signing key's own certificate"
         )
 
 
@@ -91,9 +92,14 @@ def _check_issuer(issuer: Certificate, signer: PublicKey, subject: bytes, ca: bo
     if issuer.powerless:
         raise InvalidInput(f"{issuer.subject} may not issue certificates: {issuer.powerless}")
     if not issuer.may_issue:
-        raise InvalidInput(f"{issuer.subject} may not issue certificates; certify it as a CA")
+        raise InvalidInput(
+            f"{issuer.subject} may not issue certificates; certify it as a CA, with --ca"
+        )
     if ca and issuer.path_length == 0:
-        raise InvalidInput(f"{issuer.subject} may not certify another CA: its path length is 0")
+        raise InvalidInput(
+            f"{issuer.subject} may not certify another CA, since its certificate has a path "
+            "length of 0; leave out --ca, or use another issuer"
+        )
     if subject == issuer.subject_der:
         raise InvalidInput(f"{issuer.subject} is the issuer's name; choose another subject")
 

@@ -78,7 +78,9 @@ class SignedData:
             raise InvalidSignature(f"it signs another type of content, {self.content_type[:60]}")
         if self.content is None:
             if detached is None:
-                raise InvalidSignature("it is detached, and has no content of its own")
+                raise InvalidSignature(
+                    "it is detached, and has no content of its own; give the file that was signed"
+                )
             return detached
         with der.reading("a CMS content", InvalidSignature):
             attached = value_of(self.content)

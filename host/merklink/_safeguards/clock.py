@@ -35,7 +35,7 @@ def written_at(path: Path) -> datetime:
 
 def _refusal(now: datetime, doubt: str, or_else: str = "") -> InvalidInput:
     return InvalidInput(
-        f"the time would be signed, and this machine's clock says {now:%Y-%m-%d %H:%M} UTC, "
-        f"{doubt}; set it with `timedatectl` or `sudo date -s`{or_else}",
+        f"this command signs the current time, and this machine's clock says "
+        f"{now:%Y-%m-%d %H:%M} UTC, {doubt}; set it with `timedatectl` or `sudo date -s`{or_else}",
         reason="wrong-clock",
     )

@@ -29,7 +29,7 @@ def writable(path: Path, kind: str, is_own: Callable[[Path], bool], *, force: bo
     if not path.exists():
         if force:
             return path
-        raise _refusal(f"{path} is a link to nothing; remove it, or give --force")
+        raise _refusal(f"{path} is a symbolic link to nothing; remove it, or give --force")
     if not path.is_file():
         what = "a directory" if path.is_dir() else "not a regular file"
         raise _refusal(f"{path} is {what}; choose another name")
@@ -37,7 +37,9 @@ def writable(path: Path, kind: str, is_own: Callable[[Path], bool], *, force: bo
     if is_secret_file(path) or is_secret_file(real):
         raise _refusal(f"{path} is a private key, and is never overwritten; choose another name")
     if _is_in_a_store(real):
-        raise _refusal(f"{path} belongs to a store, and is never overwritten; choose another name")
+        raise _refusal(
+            f"{path} belongs to a store of records, and is never overwritten; choose another name"
+        )
     if not (force or path.stat().st_size == 0 or _passes(is_own, path)):
         raise _refusal(f"{path} exists and is not {kind}; move it away, or give --force")
     return real if path.is_symlink() else path  # through a link, which may be /dev/stdout

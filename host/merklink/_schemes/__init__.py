@@ -1,1 +1,1 @@
-"""The signature schemes: a folder for each, and a row in `table`. See docs/adding-a-scheme.md."""
+"""The signature schemes: a folder and a row in `table` each. See docs/design/adding-a-scheme.md."""

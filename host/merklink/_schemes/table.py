@@ -22,8 +22,9 @@ SCHEMES = [
         algorithms=[hss_params.HSS],
         stateful=True,
         params_start=r"[0-9]",
-        params_help="Each tree's height/width, top first. "
-        "Heights are 5 to 25 by fives; widths 1, 2, 4, 8.",
+        params_help="For an LMS key, give HEIGHT/WIDTH for each level of trees, top level first. "
+        "A height is 5, 10, 15, 20 or 25, and the key makes 2^(sum of heights) signatures. "
+        "A width is 1, 2, 4 or 8; a larger one gives shorter signatures but takes more hashing.",
         parse_params=hss_params.parse,
         read_key=hss_verifier.HssVerifier,
         read_signature=hss_verifier.heading_of,
@@ -34,7 +35,8 @@ SCHEMES = [
         algorithms=[*slh_sets.SLH_SETS, *slh_sets.REDUCED_SETS],
         stateful=False,
         params_start=r"SLH|SPHINCS|SPX",
-        params_help="Or a stateless set: SLH-DSA-{SHA2,SHAKE}-{128,192,256}{s,f}.",
+        params_help="For an SLH-DSA key, which keeps no count of its signatures, give one of "
+        "SLH-DSA-{SHA2,SHAKE}-{128,192,256}{s,f}.",
         parse_params=slh_params.parse,
         read_key=slh_verifier.SlhVerifier,
     ),

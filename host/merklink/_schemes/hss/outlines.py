@@ -39,7 +39,7 @@ def read_outline(file: Store, level: int, root: bytes) -> Outline | None:
         encoded = file.read_nodes(OUTLINE_TABLES[level])
     except KeyRefused:
         file.discard_nodes(OUTLINE_TABLES[level])
-        _log.warning("a tree's outline in %s is damaged; replacing it", file.name)
+        _log.warning("the spare copy of a tree's nodes in %s is damaged; replacing it", file.name)
         return None
     outline = Outline.decode(encoded) if encoded else None
     return outline if outline and outline.root == root else None
