@@ -1,4 +1,4 @@
-# docs/overlays.md and docs/open-overlay.md describe the settings.
+# docs/reference/builds.md describes the settings.
 OVERLAY_SETTINGS := BOARD DESIGN SOURCE SIZE ROUNDS CLOCK_MHZ OUT
 # A flow is also given the settings that it lacks, so that it refuses them and does not ignore them.
 OVERLAY_NAMES = $(OVERLAY_SETTINGS) \

@@ -3,14 +3,20 @@
 
 def install_extra(extra: str) -> str:
     """Not a pip command: on a PYNQ image, some extras need an environment of their own."""
-    return f"install merklink's `{extra}` extra, as docs/install.md shows"
+    return f"install merklink's `{extra}` extra, as docs/start/install.md shows"
 
 
 class MerklinkError(Exception):
-    """The base of every error that merklink raises. `reason` is a code for programs."""
+    """The base class of every error that merklink raises, apart from Python's own.
+
+    The error's text is for people, and may change between releases. Programs should look at
+    `reason`.
+    """
 
     exit_status = 2
+    """The status with which the command line exits on this error."""
     reason = "failed"
+    """A short code for the cause, such as `spent`. It is the one that `--json` prints."""
 
     def __init__(self, message: object = "", *, reason: str | None = None) -> None:
         super().__init__(message)
@@ -26,7 +32,7 @@ class InvalidSignature(MerklinkError):
 
 
 class UnsupportedCms(InvalidSignature):
-    """It may be sound, but merklink can give no verdict on it."""
+    """A CMS signature uses a feature that merklink lacks, so it may or may not be valid."""
 
 
 class MessageRefused(MerklinkError):
@@ -37,21 +43,26 @@ class MessageRefused(MerklinkError):
 
 
 class InvalidInput(MerklinkError, ValueError):
-    """An argument or a file cannot be used."""
+    """An argument or a file cannot be used. This error is also a `ValueError`."""
 
     exit_status = 2
     reason = "bad-input"
 
 
 class KeyRefused(MerklinkError):
-    """A private key will not sign: it is spent, damaged, rolled back or not adopted."""
+    """A private key will not sign.
+
+    `reason` is `spent` if the key has no signatures left, `not-adopted` if it came from another
+    machine, `stale-copy` if its file is an old copy, and `damaged` if its file or this machine's
+    record of it is damaged. For any other cause it is `key-refused`.
+    """
 
     exit_status = 3
     reason = "key-refused"
 
 
 class EngineError(MerklinkError):
-    """An engine is missing, does not serve a parameter set, or failed."""
+    """An engine is missing, does not support the key's parameters, or failed."""
 
     exit_status = 4
     reason = "engine-failed"

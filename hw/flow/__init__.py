@@ -1,1 +1,1 @@
-"""Takes the RTL through Yosys, nextpnr and Project X-Ray. docs/routing.md describes the steps."""
+"""Takes the RTL through Yosys, nextpnr and Project X-Ray. See docs/design/open-flow.md."""

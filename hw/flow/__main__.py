@@ -17,7 +17,10 @@ def synth(settings: Settings) -> None:
         if not estimate(name, settings.parameters, settings.chip, runner):
             over.append(name)
     if over:
-        raise FlowError(f"over budget: {', '.join(over)}")
+        raise FlowError(
+            f"too large or too slow: {', '.join(over)}; "
+            "see the rows marked OVER BUDGET above, and try a smaller size"
+        )
 
 
 def place_and_route(settings: Settings) -> None:

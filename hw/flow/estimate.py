@@ -35,6 +35,7 @@ def estimate(name: str, parameters: dict[str, int], chip: str, runner: Runner) -
 def _delay_ns(timing: str) -> float:
     if untimed := re.search(r"Module '(.*)' has no timing arcs", timing):
         raise FlowError(
-            f"Yosys has no delays for {untimed[1]}, so paths through it would be missed"
+            f"Yosys has no delays for {untimed[1]}, so paths through it would be missed; "
+            "use Yosys 0.69, or keep that kind of cell out of the design"
         )
     return int(re.findall(r"Latest arrival time in '.*' is (\d+)", timing)[0]) / 1000

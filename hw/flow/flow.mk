@@ -1,4 +1,4 @@
-# docs/routing.md describes the settings.
+# docs/reference/builds.md describes the settings.
 FLOW_SETTINGS := DESIGN ROUNDS RINGS KECCAKS USE_DSP MHZ CHIP BOARD SEED MINUTES
 # Those of `make overlay` are handed over too if they were typed, so that they are refused.
 FLOW_NAMES = $(FLOW_SETTINGS) $(foreach name,$(filter-out $(FLOW_SETTINGS),$(OVERLAY_SETTINGS)),\

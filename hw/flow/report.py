@@ -19,14 +19,20 @@ def judge(result: Result) -> None:
     print("Untimed:", ", ".join(result.untimed))
 
     if not fits:
-        raise FlowError("the design is over its budget of area")
+        raise FlowError(
+            "the design takes too much of the chip; "
+            "see the rows marked OVER BUDGET above, and try a smaller size"
+        )
     if result.mhz < request.mhz:
         raise FlowError(
             f"the design reaches {result.mhz:.1f} MHz, not {request.mhz:g}; "
-            "ask for less, or try another SEED"
+            "ask for a lower clock, or try another SEED"
         )
     if result.hold_slack_ns < 0:
-        raise FlowError("a register's input changes too soon after the clock; try another SEED")
+        raise FlowError(
+            "hold timing is not met: a register's input changes too soon after the clock; "
+            "try another SEED"
+        )
 
 
 def _show_path(steps: list[tuple[str, str, float]]) -> None:

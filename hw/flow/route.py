@@ -87,8 +87,8 @@ def _timing_graph(routed: nextpnr.Routed, database: Path) -> Graph:
     alone = 1000 / Graph(delays, _CLOCK).endpoints()[0].period_ns
     if abs(alone / routed.mhz - 1) > 0.005:
         raise FlowError(
-            f"nextpnr finds {routed.mhz:.1f} MHz, and its own delays add up to {alone:.1f}; "
-            "this version of it writes an SDF that hw/flow misreads"
+            f"nextpnr reports {routed.mhz:.1f} MHz, but the delays in its SDF file add up to "
+            f"{alone:.1f}, so hw/flow misreads this version's files; use nextpnr 0.11.1"
         )
     return Graph([*delays, *untimed.missing_delays(delays, database)], _CLOCK)
 

@@ -41,10 +41,12 @@ class Settings:
         for owner, allowed in _PARAMETERS.items():
             for name in sorted(allowed.keys() & given.keys()):
                 if design not in (owner, ""):
-                    raise FlowError(f"{name} is a setting of {owner}, and {design} has none")
+                    raise FlowError(
+                        f"{name} is a setting of {owner}, not of {design}; leave it out"
+                    )
                 parameters[name] = int(_choice(given, name, [str(n) for n in allowed[name]], ""))
         if parameters.get("RINGS", 1) > 1 and parameters.get("ROUNDS", 64) < 64:
-            raise FlowError("only a ring of 64 ROUNDS comes in more than one; leave out RINGS")
+            raise FlowError("more than one ring needs ROUNDS=64; leave out RINGS or ROUNDS")
         return cls(
             design,
             parameters,

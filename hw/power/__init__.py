@@ -1,1 +1,1 @@
-"""`make power`: see docs/power.md."""
+"""`make power`: see docs/evidence/power.md."""

@@ -120,7 +120,10 @@ def main() -> None:
     print(f"Wrote {ACTIVITY} and {CURRENTS.relative_to(designs.ROOT)}")
     for size in defaults:
         if highest.get(size, math.inf) > DEFAULT_SHARE * RAIL_AMPS:
-            sys.exit(f"The default, {size}, is not within {DEFAULT_SHARE:.0%} of the rail")
+            sys.exit(
+                f"The default size, {size}, may draw over {DEFAULT_SHARE:.0%} of what the 1.0 V "
+                f"rail gives; choose a smaller default in {TOP_SOURCE}"
+            )
 
 
 if __name__ == "__main__":

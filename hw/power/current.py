@@ -1,4 +1,4 @@
-"""From switching to amps on the 1.0 V rail. docs/power.md gives the source of each figure."""
+"""Turns switching into amps on the 1.0 V rail. docs/evidence/power.md gives each source."""
 
 from flow.overlay import board
 from power.switching import Switching

@@ -18,7 +18,9 @@ proc write_text {path text} {
 }
 
 proc run_program {log program args} {
-    if {[auto_execok $program] eq ""} {error "$program is not on PATH; see docs/overlays.md"}
+    if {[auto_execok $program] eq ""} {
+        error "$program is not on PATH; docs/guides/overlays.md says what the build needs"
+    }
     puts "Running $program, with its output in $log"
     if {[catch {exec $program {*}$args >& $log}]} {error "$program failed; see $log"}
 }
@@ -41,7 +43,7 @@ proc place_and_route {settings} {
         # Some versions raise an error for a failed run, and others only return.
         if {[catch {wait_on_run $run}] || [get_property PROGRESS [get_runs $run]] ne "100%"} {
             error "$run failed; see $work/overlay.runs/$run/runme.log, and if the design does\
-                   not fit, try a smaller SIZE"
+                   not fit, try a smaller SIZE or fewer ROUNDS"
         }
     }
     open_run impl_1

@@ -1,4 +1,4 @@
-# Holds the routed design to what the board's 1.0 V rail can give. See docs/power.md.
+# Refuses a routed design that would overload the board's 1.0 V rail. See docs/evidence/power.md.
 
 # The Ethernet chip's core is on the same rail, and Vivado knows nothing of it. This is assumed.
 set ETHERNET_AMPS 0.2

@@ -19,8 +19,9 @@ proc clock_divisor {name pll_mhz baud} {
         }
     }
     if {![dict exists $divisors $name]} {
-        error "CLOCK_MHZ is \"$name\"; to divide the board's $pll_mhz MHz and give $baud baud\
-               within 1%, it must be one of: [join [dict keys $divisors] {, }]"
+        error "CLOCK_MHZ is \"$name\"; the clock is divided down from $pll_mhz MHz and has to give\
+               the UART $baud baud within 1%, so it must be one of:\
+               [join [dict keys $divisors] {, }]"
     }
     return [dict get $divisors $name]
 }

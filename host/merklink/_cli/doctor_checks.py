@@ -22,13 +22,16 @@ from merklink._engines.fabric.installed import (
     signed_only,
 )
 from merklink._engines.fabric.uart_users import UartInUse, fabric_uarts
-from merklink._errors import MerklinkError
+from merklink._errors import MerklinkError, install_extra
 from merklink._link_figures.defaults import NAME
 from merklink.link._bridge import Bridge, Role
 from merklink.link._port import open_port
 
 _BRIDGE_SECONDS = 2.0
-_LESS_LOAD = "feed the board from its power jack, or build a smaller SIZE or a lower CLOCK_MHZ"
+_LESS_LOAD = (
+    "feed the board from its power jack, "
+    "or run `make overlay` again with a smaller SIZE, fewer ROUNDS or a lower CLOCK_MHZ"
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ def examine(port: str | None, baud: int) -> Iterator[Finding]:
     if installed_designs() or is_board() or signed_only():
         yield from _board()
     else:
-        yield Finding("overlay", "absent", "this is not a board; the simulated engines stand in")
+        yield Finding(
+            "overlay", "absent", "this is not a board, so the simulated engines are tested"
+        )
         yield from _simulators()
     yield from _link(port, baud)
 
@@ -76,7 +81,8 @@ def _board() -> Iterator[Finding]:
         yield Finding(
             "overlay",
             "failed",
-            f"none is installed; run `make overlay` on a PC, then here {how_to_install()}",
+            "none is installed; build one on a PC with `make overlay`, copy it to this board, "
+            f"and {how_to_install()}",
         )
         return
     found = f"{' and '.join(installed_designs())} in {overlay_folder()}"
@@ -91,7 +97,8 @@ def _board() -> Iterator[Finding]:
     designs = board.available()
     if board.last_loaded in designs:
         for other in designs[1:]:
-            yield Finding("self-test", "absent", f"{other} is not loaded; its first use tests it")
+            when = "it will be tested when it is first used"
+            yield Finding("self-test", "absent", f"{other} is not loaded; {when}")
         designs = designs[:1]
     for design in reversed(designs):  # SHA-256's comes last, and so stays
         for finding in _design(board, design):
@@ -121,15 +128,16 @@ def _clock(board: Board, design: str) -> Finding:
     return Finding(
         "clock",
         "failed",
-        f"{found}, but was built for {built_for / 1e6:g}, so its UART and its timing are off; "
-        f"set pynq.Clocks.fclk{board.clock.fclk}_mhz, or reboot",
+        f"{found}, but was built for {built_for / 1e6:g} MHz, so its UART has the wrong baud rate "
+        f"and its timing may fail; set pynq.Clocks.fclk{board.clock.fclk}_mhz back, or reboot",
     )
 
 
 def _sensors() -> Finding:
     reading = sensors.read()
     if reading is None:
-        return Finding("sensors", "absent", f"no readable xadc in {sensors.IIO_DEVICES}")
+        cause = f"there is no readable xadc in {sensors.IIO_DEVICES}"
+        return Finding("sensors", "absent", f"{cause}, so voltage and temperature are not checked")
     return _judged("sensors", f"the core is at {reading}", reading)
 
 
@@ -139,7 +147,7 @@ def _load(design: str, step: stress.Step) -> Finding:
     if step.worst:
         found += f"; at worst {step.worst}"
     if step.wrong:
-        return Finding("load", "failed", f"{found}; make no key on this engine, and {_LESS_LOAD}")
+        return Finding("load", "failed", f"{found}; do not make keys on this engine; {_LESS_LOAD}")
     return _judged("load", found, step.worst)
 
 
@@ -147,7 +155,7 @@ def _judged(name: str, found: str, reading: sensors.Reading | None) -> Finding:
     if reading and reading.volts < sensors.MIN_VOLTS:
         return Finding(name, "failed", f"{found}, below {sensors.MIN_VOLTS} V; {_LESS_LOAD}")
     if reading and reading.celsius > sensors.MAX_CELSIUS:
-        remedy = "cool the chip, or build a smaller SIZE"
+        remedy = "cool the chip, or run `make overlay` again with a smaller SIZE or fewer ROUNDS"
         return Finding(name, "failed", f"{found}, above {sensors.MAX_CELSIUS} C; {remedy}")
     return Finding(name, "ok", found)
 
@@ -163,9 +171,9 @@ def _simulators() -> Iterator[Finding]:
 def _link(path: str | None, baud: int) -> Iterator[Finding]:
     path = path or next(map(str, fabric_uarts()), None)
     if path is None:
-        simulate = "run `merklink sim`" if find_spec("bumble") else "install the `sim` extra"
-        advice = "install the overlay's .dtbo" if installed_designs() else simulate
-        yield Finding("serial port", "absent", f"none found; {advice}, or name one with --port")
+        simulate = "run `merklink sim` to get one" if find_spec("bumble") else install_extra("sim")
+        advice = "install the overlay again with its .dtbo" if installed_designs() else simulate
+        yield Finding("serial port", "absent", f"none found; name one with --port, or {advice}")
         return
     try:
         port = open_port(path, baud)

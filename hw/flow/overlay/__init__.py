@@ -1,1 +1,1 @@
-"""`make overlay FLOW=open`: see docs/open-overlay.md."""
+"""`make overlay FLOW=open`: see docs/design/open-flow.md."""

@@ -54,7 +54,7 @@ def require_bits(path: Path, bits: set[frames.Bit], part: str, runner: Runner) -
         raise FlowError(
             f"bitread finds that {path} lacks {len(bits - found):,} of the design's bits and has "
             f"{len(found - bits):,} others; these versions of Project X-Ray's tools and database "
-            "do not work together"
+            "do not work together, so take them off PATH and let the build unpack its own"
         )
 
 

@@ -34,10 +34,14 @@ class Order:
         target = Board.read(_require("BOARD", given.get("BOARD", "").lower(), BOARDS))
         design = _require("DESIGN", given.get("DESIGN", "sha256"), list(_SIZES))
         if given.get("SOURCE", "rtl") != "rtl":
-            raise FlowError(f'SOURCE is "{given["SOURCE"]}", but FLOW=open builds only the rtl')
+            raise FlowError(
+                f'SOURCE is "{given["SOURCE"]}", but FLOW=open builds only the rtl; '
+                "leave SOURCE out, or build with Vivado"
+            )
         clocks = target.clocks()
         why = (
-            f"to divide the board's {target.pll_mhz:g} MHz and give {designs.BAUD} baud within 1%, "
+            f"the clock is divided down from {target.pll_mhz:g} MHz and has to give the UART "
+            f"{designs.BAUD} baud within 1%, so "
         )
         clock = clocks[_require("CLOCK_MHZ", given.get("CLOCK_MHZ", "100"), list(clocks), why)]
 

@@ -1,4 +1,4 @@
-"""Holds a size and a clock to what the board's 1.0 V rail can give. See docs/power.md."""
+"""Refuses a size and clock that would overload the 1.0 V rail. See docs/evidence/power.md."""
 
 import json
 import re

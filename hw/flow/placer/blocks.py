@@ -74,7 +74,10 @@ class _Packed:
             for name in self._unplaced(cell_type):
                 yield [Unit({name: part}, kind)]
         for name in self._unplaced("SELMUX2_1"):
-            raise FlowError(f"the placer has no rule for {name}, a MUXF7 or MUXF8")
+            raise FlowError(
+                f"the placer has no rule for {name}, a MUXF7 or MUXF8; "
+                "write it as plain logic, which synthesis puts into LUTs"
+            )
 
     def _unplaced(self, cell_type: str) -> Iterator[str]:
         for name in list(self._left):

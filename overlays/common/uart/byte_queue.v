@@ -15,7 +15,7 @@ module byte_queue #(
     output wire       full
 );
 
-  // In LUTs, its address would have to be held longer than nextpnr sees to.
+  // In LUTs, this memory's address would need a longer hold time than nextpnr's routes ensure.
   (* ram_style = "block" *) reg [7:0] bytes[0:(1<<ADDRESS_BITS)-1];
   reg [ADDRESS_BITS:0] head, tail;  // the extra bit tells full from empty
 
