@@ -1,4 +1,4 @@
-"""Benchmarks, and a look at the accelerator, as tables that display well in a notebook."""
+"""Run the benchmarks, or look inside the FPGA engine, and get tables that a notebook can show."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,9 +28,21 @@ def run(
     experimental: bool = False,
     progress: Progress | None = None,
 ) -> Report:
-    """Run one section of `merklink bench`, with that command's options.
+    """Run one section of `merklink bench`, such as `"paper"`, and return its tables.
 
-    `progress(done, total)` is called between the steps of each piece of work.
+    The arguments are that command's options. `turns` is how often each measurement is repeated,
+    from 1 to 999. `hash_sigs` is the `demo` program of cisco/hash-sigs, or its folder, and adds it
+    to the comparison. `libcrypto` is a libcrypto.so to compare with in place of the system's. In
+    `"boot-costs"`, `long` adds the keys that take minutes to make, and `experimental` adds the
+    reduced SPHINCS+ sets. `progress(done, total)` is called between the steps of each piece of
+    work.
+
+    The benchmark's keys are made in a temporary folder and removed. Unlike the command, this
+    function leaves its records of those keys in the machine's state folder, because other threads
+    may be using that folder.
+
+    It raises `InvalidInput` for an unknown section or an unusable argument, and `EngineError` if
+    an engine or a program that the section needs cannot run.
     """
     if section not in SECTIONS:
         raise InvalidInput(f"there is no benchmark {section!r}; choose from {', '.join(SECTIONS)}")

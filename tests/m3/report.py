@@ -1,4 +1,4 @@
-"""Prints the streaming verifiers' table for docs/streaming.md."""
+"""Prints the streaming verifiers' table for docs/evidence/gonzalez.md."""
 
 from statistics import mean
 

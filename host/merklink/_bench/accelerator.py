@@ -30,7 +30,11 @@ _NUMBERS = {
 
 
 def open_accelerator() -> Engine:
-    """Open `fabric` where an overlay is installed, else `rtl-sim`, else `hls-sim`."""
+    """Return the FPGA engine: the real one on a board, and a simulated one anywhere else.
+
+    This is the `fabric` engine where an overlay is installed. Otherwise it is `rtl-sim`, or
+    `hls-sim` if the RTL cannot be simulated here. It raises `EngineError` if none can run.
+    """
     if installed_designs():
         return engine_for("fabric", ())
     try:
@@ -43,7 +47,15 @@ def open_accelerator() -> Engine:
 
 
 def leaves(engine: Engine, count: int, *, hash: str = DEFAULT_HASH, width: int = 8) -> list[bytes]:
-    """Run one leaves job: the first `count` of the H20 tree whose I and SEED are all zeros."""
+    """Have `engine` compute the first `count` leaves of a sample tree, and return their hashes.
+
+    The tree has height 20, and its identifier I and its SEED are all zeros, so nothing here is
+    secret. `hash` and `width` are its hash function and its Winternitz width: 1, 2, 4 or 8. Read
+    `engine.cycles` before and after the call to see what the job cost.
+
+    It raises `InvalidInput` if `count` is not from 1 to 1,048,576, or for an unknown hash or
+    width, and `EngineError` if the engine cannot do the job.
+    """
     params = ParameterSet(hash, 20, width)
     if not 1 <= count <= params.leaves:
         raise InvalidInput(f"count must be 1 to {params.leaves:,}, not {count}")
@@ -53,7 +65,13 @@ def leaves(engine: Engine, count: int, *, hash: str = DEFAULT_HASH, width: int =
 
 
 def registers(engine: Engine) -> Table:
-    """Read the registers of the design that the engine used last."""
+    """Read the registers of an FPGA engine, and return them as a `Table`.
+
+    Each row has a register's `offset`, `name`, `value` and `meaning`. The value of a write-only
+    register is `None`. SHA-256 and SHAKE256 are separate designs, and the registers are those of
+    the design that `engine` used last. It raises `InvalidInput` for the `cpu` engine, which has no
+    registers.
+    """
     if not isinstance(engine, Designs):
         raise InvalidInput(f"the {engine.name} engine has no registers; use open_accelerator()")
     values = engine.latest_driver().port.snapshot()
@@ -110,5 +128,6 @@ def cycles_source(engine: Engine) -> str:
     return {
         "fabric": "counted on the board",
         "rtl-sim": f"simulated under Verilator {size}",
-        "hls-sim": "simulated: the HLS C++'s loop trips, which are cycles if it meets II=1",
+        "hls-sim": "simulated as the loop trips of the HLS C++, which equal cycles only if HLS "
+        "starts one trip every clock (II=1)",
     }[engine.name]

@@ -44,14 +44,16 @@ _COST_COLUMNS = [Column("set", "set")] + [
         Column(f"published_{step}_ms", "published", _milliseconds),
     )
 ]
-_SIZE_NOTES = ("an LMS private key is SEED and I; RSA's keys are in PKCS #1",)
+_SIZE_NOTES = (
+    "an LMS private key is counted as its seed and its identifier; RSA's keys are in PKCS #1",
+)
 _COST_NOTES = (
     boot_published.NOTE,
     "the published key times of the four LMS sets cannot be right: each is 2.2 times the figure "
     "printed for signing, and an H20 tree is 32 times the work of an H15",
-    "an HSS key's time is that of the first tree on every level",
-    "our signing includes its check, and LMS's work on coming trees, but no write or sync of a "
-    "key file; `merklink bench signatures` times those",
+    "the time to make an HSS key is the time to build the first tree of every level",
+    "our signing includes a check of the signature, and for LMS a share of building the next "
+    "trees; it leaves out writing the key file, which `merklink bench signatures` times",
 )
 
 

@@ -32,7 +32,7 @@ LEVELS = {
 }
 RSA_BITS = {"RSA-2048": 2048, "RSA-4096": 4096}
 
-# As printed, right or wrong. docs/boot-costs.md says which cannot be right.
+# As printed, right or wrong. docs/evidence/kampanakis.md says which cannot be right.
 COSTS = {
     "LMS256H15W4": Published(48, 60, 2.519, 1.145, 0.370),
     "LMS256H15W8": Published(48, 60, 13.720, 6.237, 2.855),

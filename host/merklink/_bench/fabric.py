@@ -52,7 +52,7 @@ def measure(setting: Setting) -> Iterator[Table]:
         model = _MODEL.read_text().strip("\0") if _MODEL.exists() else platform.machine()
         versions = ", ".join(f"{name} {version(name)}" for name in ("merklink", "pynq"))
         notes.append(f"{model}, Linux {platform.release()}, {versions}")
-        title = "Fabric (measured, elapsed time; a part of the tree, scaled)"
+        title = "Fabric (measured, elapsed time; a tree's time is scaled up from a part of it)"
     else:
         notes.append(f"clocks are {cycles_source(engine)}")
         title = "Fabric (simulated clocks; projected times)"

@@ -72,7 +72,10 @@ class HashSigs:
         except subprocess.TimeoutExpired:
             raise self._not_the_demo("it did not finish") from None
         if expected and said.count(expected.encode()) < len(rest):
-            raise EngineError(f"hash-sigs failed to {command}, so its times mean nothing")
+            raise EngineError(
+                f"hash-sigs failed to {command}, so it cannot be timed; build its `demo` again, "
+                "or leave out --hash-sigs"
+            )
         return _children_seconds() - before
 
     def _not_the_demo(self, why: str | None) -> InvalidInput:

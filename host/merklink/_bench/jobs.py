@@ -71,10 +71,11 @@ def measure(setting: Setting) -> Iterator[Table]:
         f"{duration(_ACCESS_SECONDS)} a register access; Python's other work would only add to them"
     )
     notes = (
-        f"cycles are {cycles_source(engine)}; polls of a running job are not counted",
+        f"cycles are {cycles_source(engine)}",
+        "register accesses leave out the reads that wait for a running job to finish",
         "times are measured, elapsed" if on_board else assumed,
-        f"software is hash-sigs' SHA-256 on the board: its published 3 hours for a 20/8 tree are "
-        f"{duration(_SOFTWARE_SECONDS)} a hash",
+        "software means hash-sigs with SHA-256 on the board's ARM; its published 3 hours for a "
+        f"20/8 tree come to {duration(_SOFTWARE_SECONDS)} a hash",
     )
     title = f"The cost of a hash by job size, {params.hash} ({rows[0]['kind']} times)"
     yield Table("jobs", title, _COLUMNS, rows, notes, "jobs")

@@ -27,11 +27,16 @@ LEAVES_PER_TURN = {8: 48, 4: 8 * 48, 2: 16 * 48, 1: 16 * 48}
 _COLUMNS = (
     Column("hash", "hash"),
     Column("width", "W"),
-    Column("path", "path"),
+    Column("path", "back end"),
     Column("seconds", "H15 tree", "{:.2f} s"),
     Column("million_steps_per_second", "M steps/s", "{:.1f}"),
     *RATIO_COLUMNS,
-    Column("share_of_bare_loop", "bare loop", "{:.0%}"),
+    Column("share_of_bare_loop", "share of bare loop", "{:.0%}"),
+)
+_NOTES = (
+    "a part of a tree is built, and its time is scaled to a tree of height 15 and width W",
+    "a step is one hash along a chain; M steps/s is millions of them a second",
+    "the bare loop is a back end's inner loop alone, and so the most that it could reach",
 )
 
 
@@ -51,7 +56,8 @@ def measure(setting: Setting) -> Iterator[Table]:
             rows += _rows(
                 setting, params, backends(params) if width == 8 else [default_path(params)]
             )
-    yield Table("keygen", "Key generation on one core (measured, processor time)", _COLUMNS, rows)
+    title = "Key generation on one core (measured, processor time)"
+    yield Table("keygen", title, _COLUMNS, rows, _NOTES)
 
 
 def _rows(setting: Setting, params: ParameterSet, paths: list[str]) -> Iterator[Row]:
@@ -95,5 +101,8 @@ def _seconds_per_leaf(setting: Setting, params: ParameterSet, paths: list[str]) 
                 contestants[f"bare {name}"] = partial(spin, name)
         seconds = setting.take_turns(contestants)
         if len({signer.save_cache() for signer in signers.values()}) != 1:
-            raise EngineError("the engines built different trees, so their times mean nothing")
+            raise EngineError(
+                "the CPU back ends and OpenSSL did not all build the same tree, so one of them "
+                "hashes wrongly; report this, with the name of your processor"
+            )
     return seconds

@@ -44,9 +44,10 @@ def measure(setting: Setting) -> Iterator[Table]:
     by_fit, by_largest = (each * params.leaves / hz for each in (slope, counted[-1] / LEAVES[-1]))
     notes = (
         f"cycles are {cycles_source(engine)}",
-        f"least squares: {slope:,.0f} cycles a leaf, and {intercept:,.0f} a job",
-        f"H20 at {engine.describe_clock()} projects to {by_fit:.1f} s by the slope, and to "
-        f"{by_largest:.1f} s by scaling the largest job, as our projections do",
+        f"the least-squares line is {slope:,.0f} cycles for each leaf, plus {intercept:,.0f} for "
+        "the job",
+        f"at {engine.describe_clock()}, a tree of height 20 projects to {by_fit:.1f} s by that "
+        f"line, and to {by_largest:.1f} s by scaling the largest job, as our projections do",
     )
     title = f"Cycles against leaves: {params.hash}, W8, on {engine.name}"
     yield Table("linearity", title, _COLUMNS, rows, notes, "linearity")

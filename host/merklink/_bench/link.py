@@ -45,7 +45,8 @@ _SPEED_COLUMNS = (
     Column("share", "share", "{:.1%}"),
 )
 _SPEED_NOTES = (
-    "the limit is the slower of UART and air; the time is the whole of `send`",
+    "the limit is the rate of the UART or of the radio, whichever is slower",
+    "the payload's rate is taken over the whole of `send`, and the share is its part of the limit",
     "the simulator keeps to real time, so a busy machine lowers the share",
 )
 _COST_COLUMNS = (
@@ -149,10 +150,13 @@ def measure(setting: Setting) -> Iterator[Table]:
                 rows = [_speed(setting, key, baud) for baud in _BAUDS]
                 yield Table("link_speed", title, _SPEED_COLUMNS, rows, _SPEED_NOTES)
                 title = f"Link: pushing a 250 kB update, {params}, BLE 4.2 (simulated)"
-                note = "the time is from the offer of the manifest to the switch of slots"
+                note = "the time runs from offering the update until the device switches to it"
                 yield Table(
                     "push_speed", title, _SPEED_COLUMNS, [_push_speed(setting, key)], [note]
                 )
     title = f"Link: a 100-byte message at {BAUD:,} baud, BLE 4.2 (simulated)"
-    note = "bytes are all that crosses the air, both ways; this machine signs and verifies"
-    yield Table("link_cost", title, _COST_COLUMNS, costs, [note])
+    notes = (
+        "`first` is a key's first message to a listener, and `later` is any message after it",
+        "bytes count all that crosses the air, both ways; times include signing and verifying here",
+    )
+    yield Table("link_cost", title, _COST_COLUMNS, costs, notes)

@@ -27,7 +27,10 @@ def _load(path: Path | None) -> CDLL:
     if path is None:
         name = ctypes.util.find_library("crypto")
         if name is None:
-            raise EngineError("the benchmark compares with OpenSSL's libcrypto; install it")
+            raise EngineError(
+                "the benchmark needs OpenSSL's library, libcrypto, and cannot find it; install "
+                "OpenSSL, or give the path of a libcrypto.so with --libcrypto"
+            )
         return CDLL(name)
     with suppress(OSError):
         crypto = CDLL(str(path.absolute()))
@@ -45,7 +48,10 @@ class OpenSsl:
 
         shake256 = c_void_p(crypto.EVP_MD_CTX_new())
         if not crypto.EVP_DigestInit_ex(shake256, c_void_p(crypto.EVP_shake256()), None):
-            raise EngineError("this OpenSSL has no SHAKE256; install its default provider")
+            raise EngineError(
+                "this OpenSSL has no SHAKE256; enable its default provider in openssl.cnf, or "
+                "give another libcrypto.so with --libcrypto"
+            )
         interface = library.Engine(
             library.LeavesFunction(("mkl_baseline_leaves", bench_library)),
             library.ChainsFunction(("mkl_baseline_chains", bench_library)),

@@ -67,4 +67,6 @@ class OpenSslKey:
 
     def _check(self, result: int | None) -> None:
         if result is None or result <= 0:
-            raise EngineError(f"OpenSSL failed at {self._name}; try another with --libcrypto")
+            raise EngineError(
+                f"OpenSSL failed to run {self._name}; give another libcrypto.so with --libcrypto"
+            )

@@ -39,11 +39,13 @@ def measure(setting: Setting) -> Iterator[Table]:
     notes = [
         published.NOTE,
         f"their desktop is a Core i7-6700K with 8 threads; the cpu engine here is "
-        f"{trees.processor()} with {cpu.threads}, so a ratio compares the machines too",
+        f"{trees.processor()} with {cpu.threads}, so a ratio compares the machines as well as "
+        "the programs",
         "they do not name their SHA-3 function; ours is SHAKE256, the one that LMS defines",
-        "key generation is a part of the work, scaled",
-        f"signing opens a {_SIGNING_PARAMS} key file, signs, checks and syncs; the chains are "
-        "those of their key. Measured times are elapsed, and leave out starting Python",
+        "our key generation is projected: a part of the key is built, and its time is scaled up",
+        f"signing and verifying use a {_SIGNING_PARAMS} key, whose hash chains are the same as "
+        "their key's; signing includes opening the key file, checking the signature and syncing",
+        "measured times are elapsed, and leave out starting Python",
     ]
     accelerator = _accelerator(notes)
     rows: list[Row] = []

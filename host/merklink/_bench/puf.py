@@ -28,7 +28,8 @@ def measure(setting: Setting) -> Iterator[Table]:
     rows = [failure_rates(percent / 100, trials) for percent in setting.counted(_NOISE_PERCENT)]
     notes = (
         "each cell is wrong independently of the others; both codes hold a 256-bit seed",
-        f"a simulated rate is of {trials:,} recoveries, blank if none failed; --turns adds more",
+        f"each simulated rate comes from {trials:,} recoveries, and is blank if none failed; "
+        "raise --turns to simulate more",
     )
     title = "Recoveries of the PUF's seed that fail (calculated and simulated)"
     yield Table("puf", title, _COLUMNS, rows, notes, "puf")

@@ -37,9 +37,10 @@ _COLUMNS = (
     Column("library", "library"),
 )
 _NOTES = (
-    "a manifest is a signed SUIT envelope less its image",
-    "a private key is the secret alone: LMS adds an index, and keeps a cache of nodes",
-    "verifying is on one core, in processor time, with the key loaded and the call from Python",
+    "the manifest is the signed description of an update: the update's file without its image",
+    "a private key is the secret alone; an LMS key file also holds an index and some tree nodes",
+    "verifying is timed on one core, in processor time, with the key already loaded; it includes "
+    "the call from Python",
 )
 
 
@@ -87,7 +88,7 @@ def measure(setting: Setting) -> Iterator[Table]:
     notes = list(_NOTES)
     if left_out:
         names = ", ".join(left_out)
-        notes.append(f"left out for want of a library: {names}; {install_extra('compare')}")
+        notes.append(f"left out because a library is missing: {names}; {install_extra('compare')}")
     title = "Signature schemes for an update (measured)"
     yield Table("schemes", title, _COLUMNS, timed, notes, "schemes")
     yield from transfers.tables(timed)

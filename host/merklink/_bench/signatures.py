@@ -62,9 +62,17 @@ def measure(setting: Setting) -> Iterator[Table]:
     check = seconds.pop("check")
     seconds[OPENSSL] -= check
     seconds[_OURS] -= check
-    notes = [f"the {OPENSSL} and {_OURS} rows are derived: a signature's time less its check's."]
+    notes = [
+        f"{_OURS} always checks a signature that it has made; the {OPENSSL} and {_OURS} rows have "
+        "the time of that check subtracted",
+        "a durable signature also writes the key file and syncs it to the disk, either for each "
+        "signature or once for several reserved indexes",
+    ]
     if peer:
-        notes.append(f"{OPENSSL} is like for like; {HASH_SIGS} also recomputes leaves as it signs.")
+        notes.append(
+            f"{OPENSSL} does the same work as {_OURS}; {HASH_SIGS} does more, since it recomputes "
+            "leaves as it signs"
+        )
     yield _table("sign", f"Signing {_PARAMS}", seconds, notes)
 
 

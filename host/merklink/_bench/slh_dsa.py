@@ -62,10 +62,13 @@ def measure(setting: Setting) -> Iterator[Table]:
     peer = openssl.crypto if OpenSslKey.is_in(openssl.crypto) else None
     notes = ["our signing includes a check of the signature"]
     if peer:
-        notes.append(f"the peer is {OPENSSL} {openssl.version}; each accepts the other's signature")
+        notes.append(
+            f"times are ours, and a ratio is how many times as fast as {OPENSSL} {openssl.version} "
+            "that is; each program has accepted the other's signatures"
+        )
     else:
         notes.append(
-            f"no peer: {OPENSSL} {openssl.version} has no SLH-DSA; "
+            f"there are no ratios, because {OPENSSL} {openssl.version} has no SLH-DSA; "
             "give the libcrypto.so of 3.5 or later with --libcrypto"
         )
     rows = [_row(setting, params, peer) for params in SLH_SETS]

@@ -29,17 +29,26 @@ class Column:
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """`rows` holds the figures, each a mapping from field to value. A row may lack a field."""
+    """One table of results. `print` lays it out as text, and a notebook shows it as HTML."""
 
     name: str
+    """The table's key in its `Report`, and in the output of `merklink bench --json`."""
     title: str
+    """The heading, which says what the table shows."""
     _columns: Sequence[Column]
     rows: Sequence[Row]
+    """The figures. Each row maps a field's name to its value, and a row may lack a field."""
     notes: Sequence[str] = ()
+    """The remarks that are printed under the table: its method, and anything that was left out."""
     _chart: str | None = None  # a function in charts.py
 
     def plot(self) -> "Figure":
-        """Draw the table. It needs matplotlib, and displays itself in a notebook."""
+        """Draw the table and return the matplotlib figure, which displays itself in a notebook.
+
+        The tables of the sections `jobs`, `linearity`, `trees` and `puf` have a plot, and so do
+        all but the last table of `schemes`. It raises `InvalidInput` for any other table, or if
+        the `notebooks` extra is not installed.
+        """
         if self._chart is None:
             raise InvalidInput(f"the {self.name} table has no plot; draw its `rows` yourself")
         with needing_notebooks("a plot"):
@@ -66,7 +75,11 @@ class Table:
 
 
 class Report(Mapping[str, Table]):
-    """A section's tables, by name."""
+    """The tables that `run` returns, as a read-only mapping from each table's name to the `Table`.
+
+    Printing a report, or showing it in a notebook, shows all its tables. `tables` gives them in
+    order.
+    """
 
     def __init__(self, tables: Iterable[Table]) -> None:
         self._tables = {table.name: table for table in tables}

@@ -18,7 +18,7 @@ _COLUMNS = (
     Column("threads", "threads"),
     Column("million_steps_per_second", "M steps/s", "{:.1f}"),
     Column("speedup", "speed-up", "{:.2f}x"),
-    Column("bare_loop_speedup", "bare loop's", "{:.2f}x"),
+    Column("bare_loop_speedup", "bare loop's speed-up", "{:.2f}x"),
 )
 
 

@@ -17,8 +17,9 @@ _THEIR_CHOICES = {
 _SLOW_RADIO_RATE = 50_000 / 45
 
 _CODE_NOTE = (
-    f"published code is on a Cortex-M4, from {AUTHORS}; built code is our streaming verifier "
-    "and its hash on a Cortex-M3; an empty cell has neither figure"
+    f"crypto code is the verifier's code: a published size is from {AUTHORS}, on a Cortex-M4, "
+    "and a built size is that of our verifier and its hash on a Cortex-M3; a cell is empty if "
+    "neither is known"
 )
 _QUICKEST_COLUMNS = (
     Column("update", "update"),
@@ -32,9 +33,9 @@ _QUICKEST_COLUMNS = (
 def tables(schemes: Sequence[Row]) -> Iterator[Table]:
     """`schemes` are the rows of the table of that name."""
     rate = min(uart_rate(BAUD), air_rate())
-    note = f"at the link's limit, {rate / 1000:.1f} kB/s; a transfer reaches somewhat less"
+    note = f"the rate is the link's limit, {rate / 1000:.1f} kB/s; a transfer is somewhat slower"
     yield _table("transfer_link", "our link", schemes, rate, note)
-    note = f"50 kB in 45 s, the middle of the 30 to 60 s that {AUTHORS} give"
+    note = f"the rate is 50 kB in 45 s, the middle of the 30 to 60 s that {AUTHORS} give"
     slow_radio = _table("transfer_802_15_4", "IEEE 802.15.4", schemes, _SLOW_RADIO_RATE, note)
     yield slow_radio
     if post_quantum := [row for row in slow_radio.rows if row["post_quantum"]]:

@@ -48,13 +48,13 @@ def measure(setting: Setting) -> Iterator[Table]:
     source = "the HLS design" if accelerator.name == "hls-sim" else "PYNQ's fabric"
     threads = f"{cpu.threads} thread{'s' * (cpu.threads > 1)}"
     notes = [
-        "measured: the whole tree, once, in elapsed time",
-        "projected: a part of the tree, scaled",
+        "measured: the whole tree was built once, and the time is elapsed time",
+        "projected: a part of the tree was built, and its time is scaled up",
     ]
     if not isinstance(accelerator, Board):
         notes.append(
             f"the fabric's cycles are {cycles_source(accelerator)}; its times leave out the "
-            "driver, and the host's joining of leaves, which runs meanwhile"
+            "driver, and the host's hashing of the leaves into a tree, which overlaps the job"
         )
 
     def cost(engine: Engine, params: ParameterSet) -> Row:

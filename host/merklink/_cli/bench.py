@@ -12,13 +12,31 @@ from merklink._storage.files import scratch_state
 
 
 @click.command("bench")
-@click.argument("sections", nargs=-1, type=click.Choice(SECTIONS))
-@click.option("--hash-sigs", type=PATH, help="Compare with this build of hash-sigs' `demo` too.")
-@click.option("--libcrypto", type=PATH, help="Compare with this OpenSSL, not the system's.")
+@click.argument("sections", nargs=-1, type=click.Choice(SECTIONS), metavar="[SECTION]...")
 @click.option(
-    "--turns", type=click.IntRange(1, MAX_TURNS), default=TURNS, show_default=True, help="Samples."
+    "--hash-sigs",
+    type=PATH,
+    help="In keygen and signatures, also compare with Cisco's LMS library, cisco/hash-sigs. "
+    "PATH is its `demo` program, or the folder that you built it in.",
 )
-@click.option("--long", is_flag=True, help="Add the rows that take minutes: boot-costs' H20 trees.")
+@click.option(
+    "--libcrypto",
+    type=PATH,
+    help="Compare with the OpenSSL in this libcrypto.so, in place of the system's.",
+)
+@click.option(
+    "--turns",
+    type=click.IntRange(1, MAX_TURNS),
+    metavar="N",
+    default=TURNS,
+    show_default=True,
+    help="Repeat each measurement N times. More turns take longer, and give steadier figures.",
+)
+@click.option(
+    "--long",
+    is_flag=True,
+    help="In boot-costs, add the keys with a tree of height 20, which take minutes to make.",
+)
 @experimental_option
 @json_option
 def command(
@@ -30,10 +48,31 @@ def command(
     experimental: bool,
     as_json: bool,
 ) -> None:
-    """Measure this machine, beside OpenSSL.
+    """Measure how fast merklink is on this machine.
 
-    Runs the sections named, or else the quick ones and `paper`, and `fabric` where an overlay is
-    installed.
+    Each SECTION is one benchmark, and prints one or more tables. If you name none, keygen, threads,
+    signatures and paper run, in about half a minute. On a board with an overlay, fabric runs too.
+    Use an idle machine.
+
+    \b
+    keygen      key generation on each CPU back end, beside OpenSSL
+    threads     how key generation speeds up with more threads
+    signatures  signing and verifying, beside OpenSSL
+    paper       the run times of Anthony et al.'s paper, beside ours
+    fabric      the speed of each FPGA engine, simulated if there is no board
+    jobs        what a hash costs in the FPGA, in small jobs and large ones
+    linearity   whether the FPGA's cycles grow in proportion to its work
+    trees       the time to build a tree, by engine, height, width and hash
+    link        the speed of the simulated Bluetooth link
+    scale       whole commands on large keys and messages; it takes minutes
+    schemes     LMS and SLH-DSA beside Ed25519, RSA, ML-DSA and others
+    slh-dsa     every SLH-DSA parameter set, beside OpenSSL
+    puf         how often noise makes an attested device lose its secret
+    boot-costs  Kampanakis et al.'s signatures for secure boot, beside ours
+
+    For example, `merklink bench paper --turns 21` repeats the timings of Anthony et al.
+
+    The tables are explained in docs/evidence/benchmarks.md.
     """
     from merklink._bench.hash_sigs import HashSigs
     from merklink._bench.setting import Setting
@@ -62,7 +101,10 @@ def command(
             "notes": notes,
         }
         if not as_json and {*(sections or usual)} & {*QUICK_SECTIONS}:
-            click.echo(f"Ratios are times as fast as a peer. OpenSSL is {setting.openssl.version}.")
+            click.echo(
+                "2.00x under OpenSSL or hash-sigs means twice as fast as that program. "
+                f"This OpenSSL is version {setting.openssl.version}."
+            )
         for section in dict.fromkeys(sections or usual):
             for table in measure(section, setting):
                 results[table.name] = table.rows

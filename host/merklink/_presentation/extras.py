@@ -11,4 +11,6 @@ def needing_notebooks(what: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InvalidInput(f"{what} needs {error.name}; {install_extra('notebooks')}") from error
+        raise InvalidInput(
+            f"{what} needs the package {error.name}; {install_extra('notebooks')}"
+        ) from error
