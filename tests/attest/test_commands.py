@@ -30,14 +30,14 @@ def serving(name, chip, port):
     command = [sys.executable, "-m", "merklink", "attest", "serve", name, "--chip", str(chip)]
     with subprocess.Popen([*command, "--port", port], stderr=subprocess.PIPE, text=True) as device:
         try:
-            assert "seeded model" in device.stderr.readline()
+            assert "simulated chip" in device.stderr.readline()
             yield
         finally:
             device.kill()
 
 
 def test_devices_over_the_link(cli, factory):
-    assert "seeded model" in factory("pump", "--chip", 1).out
+    assert "simulated chip" in factory("pump", "--chip", 1).out
     factory("valve", "--chip", 2, "--scheme", "lm-ots")
     cli(*ENROL, "maker.pub", "pump", "valve/certificate.cose")
 

@@ -136,7 +136,7 @@ def test_restored_or_lost_records_sign_nothing(fleet, device):
     before = records.read_bytes()
     fleet.outcome(device)
     records.write_bytes(before)
-    with pytest.raises(KeyRefused, match="knows nothing of"):
+    with pytest.raises(KeyRefused, match="does not list"):
         fleet.outcome(device)
     records.unlink()
     for call in lambda: fleet.enrol("pump"), fleet.verifier.accept_key_use, fleet.verifier.status:

@@ -44,15 +44,24 @@ class Certificate:
         except InvalidSignature:
             version = None
         if version != _FORMAT:
-            raise InvalidInput("not a device's certificate, of a version that this merklink knows")
+            raise InvalidInput(
+                "not a device's certificate, or one from a newer merklink; "
+                "give the certificate.cose that `merklink attest provision` made"
+            )
         body = cose.to_be_signed(sign1.protected, sign1.payload)
         try:
             manufacturer.verify(sign1.signature, body, engine="cpu")
         except InvalidSignature:
-            raise InvalidSignature("this manufacturer did not sign that certificate") from None
+            raise InvalidSignature(
+                "this manufacturer did not sign the certificate; "
+                "check that you gave the public key of whoever provisioned the device"
+            ) from None
         values = cose.parse_map(sign1.payload)
         if {name: type(value) for name, value in values.items()} != {
             field.name: field.type for field in fields(cls)
         }:
-            raise InvalidInput("the certificate is signed, but its fields are not a device's")
+            raise InvalidInput(
+                "the certificate is signed, but does not describe a device; "
+                "ask the manufacturer for a new one"
+            )
         return cls(**values)  # type: ignore[arg-type]

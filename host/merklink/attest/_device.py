@@ -26,7 +26,14 @@ MAX_REQUEST = len(_wire.CHALLENGE) + _wire.REQUEST_BYTES + MAX_SIGNATURE_BYTES
 
 
 class Device:
-    """A device whose SRAM is a model or a recording. `sram()` gives its cells after a power-up."""
+    """A simulated device, which runs the prover's real C code on this machine.
+
+    `folder` was made by `Device.provision`, and stands for the device's ROM and flash memory.
+    `sram` is a function that returns the SRAM's bytes after one power-up, such as `modelled_sram`
+    and `recorded_sram` return. Pass `experimental=True` if the device uses the scheme `sds-ots`.
+
+    Raises `InvalidInput` if the folder does not hold a device.
+    """
 
     def __init__(
         self, folder: StrPath, sram: Callable[[], bytes], *, experimental: bool = False
@@ -35,6 +42,7 @@ class Device:
         self._sram = sram
         with reading_record(self._folder / ROM, "provision the device again") as rom:
             self.name: str = str(rom["name"])
+            """The device's name, by which the verifier knows it."""
             scheme, verifier_key = rom["scheme"], bytes.fromhex(rom["verifier"])
         self._rom = Rom(Scheme(scheme, experimental=experimental), verifier_key)
 
@@ -50,18 +58,35 @@ class Device:
         scheme: str = DEFAULT_SCHEME,
         experimental: bool = False,
     ) -> "Device":
-        """Make a device, named as its new folder is, and the certificate that enrols it."""
+        """Make a new device in `folder`, as a factory would, and return it.
+
+        The device takes the folder's name. `sram` is called for 20 power-ups, from which the
+        device's secret is drawn. `firmware` is the path of the image that the device will run,
+        and `verifier` is the only key whose requests it will answer. `manufacturer` signs
+        `certificate.cose` in the folder, which is what `Verifier.enrol` takes. `scheme` is the
+        one-time signature scheme: `wots4`, `wots16`, `wots256`, `lm-ots`, or `sds-ots`, which
+        needs `experimental=True`.
+
+        Raises `InvalidInput` if the folder exists, or if the name, a key, the firmware or the
+        SRAM is unsuitable. Raises `KeyRefused` if the manufacturer's key cannot sign.
+        """
         folder = Path(folder)
         if folder.exists():
-            raise InvalidInput(f"{folder} exists, and a device is never overwritten")
+            raise InvalidInput(
+                f"{folder} exists, and a device is never overwritten; choose another name"
+            )
         check_name(folder.name)
         verifier._require(Need.INDEXES | Need.PROVER, "attestation")
         if verifier.experimental:
-            raise InvalidInput(f"a prover does not verify with the experimental {verifier.hash}")
+            raise InvalidInput(
+                f"a device cannot check signatures that use the experimental hash {verifier.hash}; "
+                "make the verifier's key with a standard --hash"
+            )
         manufacturer.public_key()._require(Need.COSE, "attestation")
         if manufacturer.public_key() == verifier:
             raise InvalidInput(
-                "the verifier's key signs only requests; the manufacturer needs its own"
+                "the verifier's key must sign nothing but challenges, so the manufacturer needs "
+                "its own; make one with `merklink keygen`"
             )
         rom = Rom(Scheme(scheme, experimental=experimental), verifier.public_bytes())
         image = read_firmware(firmware)
@@ -87,7 +112,12 @@ class Device:
         return cls(folder, sram, experimental=experimental)
 
     def answer(self, request: bytes) -> bytes:
-        """Power up, read the flash as it is now, and run the prover."""
+        """Return the device's reply to a verifier's `request`.
+
+        Each challenge powers up the SRAM anew, and measures `firmware.bin` as it is at that
+        moment. A bad request raises nothing: the reply is then a refusal. This method can be
+        passed to `Verifier.challenge` as its `ask`.
+        """
         if request == _wire.GREETING:
             return _wire.GREETING
         if not request.startswith(_wire.CHALLENGE):

@@ -20,7 +20,7 @@ from merklink.attest._wire import Outcome
 _REFUSALS = {
     _wire.reply(Outcome.NOT_OUR_VERIFIER): (
         WRONG_DEVICE,
-        "it says that it serves another verifier",
+        "it says that it was provisioned for another verifier's key",
     ),
     _wire.reply(Outcome.ANOTHER_DEVICE): (
         WRONG_DEVICE,
@@ -28,7 +28,7 @@ _REFUSALS = {
     ),
     _wire.reply(Outcome.NO_SEED): (
         WRONG_DEVICE,
-        "it has the device's flash, but says that its chip cannot recover the seed",
+        "it says that it cannot recover the secret from its SRAM, so it may be a clone",
     ),
     _wire.reply(Outcome.FIRMWARE_UNREADABLE): (NO_ANSWER, "it says that it cannot read its flash"),
 }
@@ -49,16 +49,18 @@ def _judge(
     answered = _wire.reply(Outcome.ANSWERED)
     answer = reply.startswith(answered) and scheme.read_answer(record.request, reply[2:])
     if not answer:
-        outcome, why = _REFUSALS.get(reply, (NO_ANSWER, "the reply makes no sense"))
+        outcome, why = _REFUSALS.get(
+            reply, (NO_ANSWER, "its reply is neither an answer nor a refusal")
+        )
         return verdict(outcome=outcome, explanation=why), record
 
     measurement = answer.measurement
     verdict = partial(verdict, measurement=measurement)
     if measurement not in record.keys:
-        why = f"it reports the firmware {measurement.hex()[:16]}, under which it can prove nothing"
+        why = f"it reports the firmware {measurement.hex()[:16]}, which is not the expected one"
         return verdict(outcome=FIRMWARE_CHANGED, explanation=why), record
     if answer.signed_by != record.keys[measurement]:
-        why = "the answer is not this device's to this request: it is forged, or replayed"
+        why = "the answer's signature is wrong, so it is forged, or is a copy of an old answer"
         return verdict(outcome=WRONG_DEVICE, explanation=why), record
 
     if measurement not in record.approved:

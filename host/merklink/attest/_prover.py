@@ -60,8 +60,8 @@ class Scheme:
             raise InvalidInput(f"there is no scheme {name!r}; choose from {', '.join(SCHEMES)}")
         if name == _EXPERIMENTAL and not experimental:
             raise InvalidInput(
-                f"{name} signs at most 105 bits of a digest, and is for comparison only; "
-                "give --experimental, or experimental=True"
+                f"{name} is insecure, since it signs at most 105 bits of a message's hash; "
+                "to use it for a comparison, give --experimental, or experimental=True"
             )
         self.name = name
         self.native = lib.mkl_scheme(SCHEMES.index(name) + 1)

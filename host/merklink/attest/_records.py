@@ -71,7 +71,7 @@ class Records:
         """The verifier's key has signed below this index only what these records know of."""
         (index,) = self._database.execute("SELECT next_index FROM verifier").fetchone()
         if not (isinstance(index, str) and index.isdecimal()):
-            raise sqlite3.DatabaseError("its key's index is damaged")
+            raise sqlite3.DatabaseError("the count of the key's signatures is damaged")
         return int(index)
 
     @next_key_index.setter
@@ -106,5 +106,7 @@ def transaction(path: Path, public_key: bytes) -> Iterator[Records]:
         if owner is None:
             db.execute("INSERT INTO verifier VALUES (?, '0')", (public_key,))
         elif owner != (public_key,):
-            raise InvalidInput(f"{path} holds another key's devices; move it aside")
+            raise InvalidInput(
+                f"{path} holds the devices of another key; move it out of this folder"
+            )
         yield Records(db)

@@ -17,10 +17,11 @@ POWER_UPS = 20
 # By the statuses of merklink/prover_puf.h.
 _REFUSALS = {
     3: f"a power-up has fewer than {SRAM_BYTES:,} bytes; record more of the SRAM",
-    13: "too few cells are noisy to draw a seed from; leave the power off for longer each time",
+    13: "too few cells vary to give a random secret; leave the power off for longer each time",
     14: f"not all {POWER_UPS} power-ups differ; record {POWER_UPS}, each after cutting the power",
-    17: "its cells follow a pattern, which would give the seed away; record another region",
-    18: "too few neighbouring cells are stable and unlike; record one chip, before any write",
+    17: "its cells follow a pattern, so the secret could be guessed; record another region",
+    18: "too few pairs of neighbouring cells are stable and opposite; "
+    "take all dumps from one chip, before anything writes to its SRAM",
 }
 _CLUTTER = (".*", "*~", "readme*", "licen[cs]e*", "*.md", "*.txt", "thumbs.db", "desktop.ini")
 
@@ -35,14 +36,18 @@ _PREFERENCES = bytes(b"01"[mismatch > 0] for mismatch in _MISMATCHES)
 def check_enrolment(status: int) -> None:
     if status:
         cause = _REFUSALS.get(status, f"enrolment needs {POWER_UPS} power-ups that it can read")
-        raise InvalidInput(f"this SRAM cannot serve as a PUF: {cause}")
+        raise InvalidInput(f"this SRAM cannot give the device a secret: {cause}")
 
 
 def modelled_sram(chip: int, *, noise: float = 0.04) -> Callable[[], bytes]:
-    """Return a function that gives a modelled chip's next power-up. The model holds no secret.
+    """Return a function that gives the 4,096 bytes of a simulated SRAM after each power-up.
 
-    `noise` is the share of cells that miss their preferred value. Those values depend on `chip`
-    alone, and each function starts the same series of power-ups afresh.
+    Each cell prefers to power up as 0 or as 1. The preferences depend only on the number `chip`,
+    so anyone can copy a simulated chip, and it holds no real secret. `noise` is the share of cells
+    that miss their preferred value at a power-up. Two functions made with the same arguments give
+    the same series of power-ups.
+
+    Raises `InvalidInput` if `chip` is not an integer, or `noise` is not from 0 to 0.5.
     """
     if not isinstance(chip, int):
         raise InvalidInput(f"a modelled chip is a whole number, not {chip!r}")
@@ -82,9 +87,13 @@ def _binary_chances(noise: float) -> list[bytes]:
 
 
 def recorded_sram(folder: StrPath) -> Callable[[], bytes]:
-    """Return a function that gives a folder's dumps in the order of their names, round and round.
+    """Return a function that gives the next of the SRAM dumps in `folder` at each call.
 
-    Each file is one power-up in raw binary, of which the first 4,096 bytes count.
+    Each file is one power-up in raw binary, of which the first 4,096 bytes are used. The dumps
+    come in the order of their names, and the first follows the last. Provisioning needs 20
+    different dumps. They reveal the device's secret, so guard them as you would a private key.
+
+    Raises `InvalidInput` if the folder cannot be read, has no dumps, or has one that is too short.
     """
     try:
         paths = sorted(path for path in Path(folder).iterdir() if _is_dump(path))

@@ -32,7 +32,15 @@ Ask = Callable[[bytes], bytes]
 
 
 class Verifier(Closing):
-    """An HSS key that signs nothing but requests, and its devices, in NAME.devices beside it."""
+    """The party that challenges devices and judges their answers. Use it in a `with` block.
+
+    `key` is the path of an HSS private key, `NAME.key`, which must sign nothing but this
+    verifier's requests. The records of its devices are kept beside it, in `NAME.devices`. `engine`
+    says where the key's hashing runs. Pass `experimental=True` to allow the scheme `sds-ots`.
+
+    Raises `InvalidInput` if the file is not such a key, and `KeyRefused` if `split` made the key.
+    The methods that use the records raise `KeyRefused` if those are damaged or lost.
+    """
 
     def __init__(
         self, key: StrPath, *, engine: str | Engine = "auto", experimental: bool = False
@@ -42,8 +50,8 @@ class Verifier(Closing):
         self._key = StatefulPrivateKey._narrowed(opened)
         if self._key._is_split_off:
             raise KeyRefused(
-                f"{key} was split off, and two verifiers could each sign a request for one index; "
-                "use the key that it came from"
+                f"{key} was split off from another key, and two verifiers that share a key could "
+                "make a device sign twice with a one-time key; use the original key"
             )
         self._path = Path(key).resolve().with_suffix(".devices")
         self._experimental = experimental
@@ -51,19 +59,36 @@ class Verifier(Closing):
     def enrol(
         self, certificate: bytes, manufacturer: PublicKey, *, replace: bool = False
     ) -> Status:
-        """Take a device on. With `replace`, it may take another device's name."""
+        """Add a device to the records, and return its status.
+
+        `certificate` is the content of the device's `certificate.cose`, which `manufacturer` must
+        have signed. Enrolling a device a second time changes nothing. If another enrolled device
+        has the same name, `replace=True` gives the name to the new one.
+
+        Raises `InvalidSignature` if the manufacturer did not sign the certificate. Raises
+        `InvalidInput` if it is malformed or made for another verifier, or if the name is taken.
+        """
         if len(certificate) > MAX_BYTES:
-            raise InvalidInput(f"a device's certificate has at most {MAX_BYTES >> 10} KiB")
+            raise InvalidInput(
+                f"a device's certificate has at most {MAX_BYTES >> 10} KiB; "
+                "give the certificate.cose that `merklink attest provision` made"
+            )
         device = Certificate.verified(certificate, manufacturer)
         if device.verifier != self._key.public_key().public_bytes():
-            raise InvalidInput(f"{device.name} was provisioned for another verifier's key")
+            raise InvalidInput(
+                f"{device.name} was provisioned for another verifier's key; "
+                "enrol it with that key, or provision it again for this one"
+            )
         Scheme(device.scheme, experimental=self._experimental)
         self._has_records()
         with self._turn(), self._transaction() as records:
             self._check_key(records)
             holder = records.named(device.name)
             if holder and holder.device != device.device and not replace:
-                raise InvalidInput(f"another device is named {device.name}; --replace retires it")
+                raise InvalidInput(
+                    f"another enrolled device is named {device.name}; "
+                    "give --replace, or replace=True, to use the new one in its place"
+                )
             record = records.of_device(device.device) or Record(
                 name=device.name,
                 device=device.device,
@@ -76,7 +101,13 @@ class Verifier(Closing):
         return _status(record)
 
     def expect(self, name: str, firmware: StrPath) -> None:
-        """Announce an update. Install it only once a challenge has made its status "ready"."""
+        """Announce that the device `name` will be updated to the image at the path `firmware`.
+
+        Then challenge the device, and install the update only once its `Status.update` is `ready`.
+        To withdraw an update, announce the firmware that the device runs now.
+
+        Raises `InvalidInput` if no such device is enrolled, or the image is over 64 MiB.
+        """
         measurement = hashlib.sha256(read_firmware(firmware)).digest()
         self._read(name)
         with self._turn(), self._transaction() as records:
@@ -86,9 +117,19 @@ class Verifier(Closing):
             records.update(replace(record, approved=[*earlier, measurement]))
 
     def challenge(self, name: str, ask: Ask, *, within: float = WITHIN_SECONDS) -> Verdict:
-        """`ask(request)` gets the device's reply, by any means, or raises LinkError or OSError."""
+        """Ask the device `name` to prove what firmware it runs, and return the verdict.
+
+        `ask` is a function that delivers a request's bytes to the device, over any transport, and
+        returns the reply's bytes. It is called up to three times. If it raises `LinkError` or
+        `OSError`, the outcome is `no-answer`. A genuine answer that takes more than `within`
+        seconds is `late`.
+
+        A device that is not trusted raises nothing, so check the verdict. Raises `InvalidInput`
+        if no such device is enrolled, and `KeyRefused` if the verifier's key cannot sign, or has
+        made signatures that the records do not list.
+        """
         if not within > 0:
-            raise InvalidInput(f"the time for an answer is a positive number, not {within}")
+            raise InvalidInput(f"the time allowed for an answer must be over 0 s, not {within}")
         (record,) = self._read(name)
         self._key._require_adopted()
         scheme = Scheme(record.scheme, experimental=self._experimental)
@@ -101,7 +142,8 @@ class Verifier(Closing):
             except (LinkError, OSError) as error:
                 return self._no_answer(asked, str(error)), is_fresh
             seconds = _now() - started
-            why_late = f"it took {seconds:.1f} s, not {within:g}" if seconds > within else None
+            too_slow = f"it took {seconds:.1f} s, and the limit is {within:g} s"
+            why_late = too_slow if seconds > within else None
             if not is_fresh:
                 why_late = "its request was sent before"
             return self._conclude(asked, scheme, reply, why_late), is_fresh
@@ -109,24 +151,34 @@ class Verifier(Closing):
         # No index is spent, and no clock runs, until something answers.
         try:
             if ask(_wire.GREETING) != _wire.GREETING:
-                return self._no_answer(record, "the other board is not `merklink attest serve`")
+                return self._no_answer(
+                    record, "the other board is not running `merklink attest serve`"
+                )
         except (LinkError, OSError) as error:
             return self._no_answer(record, str(error))
         verdict, was_fresh = exchange()
         return exchange()[0] if verdict.proven and not was_fresh else verdict
 
     def status(self, *names: str) -> list[Status]:
-        """Of the devices named, or else of all."""
+        """Return what the records say of each device named, or of all devices if none is named.
+
+        No device is contacted. Raises `InvalidInput` if a name is not enrolled.
+        """
         return list(map(_status, self._read(*names)))
 
     def accept_key_use(self) -> None:
-        """Vouch that what the key has signed without these records was no request."""
+        """Let the verifier go on after its key has signed something else, such as a file.
+
+        Never call this after restoring the records from a backup. The verifier could then send a
+        device two different requests for one index, which would let others forge its answers.
+        """
         if not self._has_records():
             return
         with self._turn(), self._transaction() as records:
             records.next_key_index = max(records.next_key_index, self._key_index)
 
     def close(self) -> None:
+        """Close the key. Leaving a `with` block does this for you."""
         self._key.close()
 
     def _read(self, *names: str) -> list[Record]:
@@ -134,7 +186,10 @@ class Verifier(Closing):
             with self._transaction() as records:
                 return [self._named(records, name) for name in names] or records.all()
         if names:
-            raise InvalidInput(f"no device {names[0]!r} is enrolled with this key, nor any other")
+            raise InvalidInput(
+                f"no device {names[0]!r} is enrolled, since this key has no devices yet; "
+                "add one with `merklink attest enrol`"
+            )
         return []
 
     def _has_records(self) -> bool:
@@ -146,8 +201,9 @@ class Verifier(Closing):
                     return True
         if has_signed:
             raise KeyRefused(
-                f"the verifier's key has signed, but {self._path} holds no device; put back the "
-                "newest records, or make a new key and provision the devices for that"
+                f"the verifier's key has signed before, but {self._path} is missing or lists no "
+                "device; put back its newest copy, or make a new key and provision the devices "
+                "again for that key"
             )
         return False
 
@@ -177,9 +233,9 @@ class Verifier(Closing):
     def _check_key(self, records: Records) -> None:
         if (unknown := self._key_index - records.next_key_index) > 0:
             raise KeyRefused(
-                f"the verifier's key has used {unknown:,} indexes that {self._path} knows nothing "
-                "of, and a second request for one index would break a device's key; put back the "
-                "newest records, or if it signed no request, run `merklink attest accept-key-use`"
+                f"{self._path} does not list {unknown:,} of the signatures that the verifier's key "
+                "has made; if that file is an old copy, put back the newest; if you signed "
+                "something else with the key or advanced it, run `merklink attest accept-key-use`"
             )
 
     def _conclude(self, asked: Record, scheme: Scheme, reply: bytes, late: str | None) -> Verdict:
@@ -224,7 +280,9 @@ def _now() -> float:
 def _of_device(records: Records, device: bytes) -> Record:
     record = records.of_device(device)
     if record is None:
-        raise KeyRefused("the devices' records were replaced during a challenge")
+        raise KeyRefused(
+            "the devices' records were replaced during a challenge; put back the newest copy"
+        )
     return record
 
 

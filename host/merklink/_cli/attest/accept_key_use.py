@@ -9,10 +9,14 @@ from merklink.attest import Verifier
 @click.command("accept-key-use")
 @key_option
 def command(key: Path) -> None:
-    """Go on after the verifier's key has signed something else.
+    """Unblock a verifier whose key has signed something else.
 
-    Run it only if that was no request: never after the devices' records were restored.
+    The verifier stops if its key has made signatures that its records (NAME.devices) do not list.
+    Run this if you signed a file with the key, or ran `merklink advance` on it.
+
+    Never run it after restoring the records from a backup. The verifier could then send a device
+    two different requests for one index, which would let others forge that device's answers.
     """
     with Verifier(key, engine="cpu") as verifier:
         verifier.accept_key_use()
-    click.echo("The key's earlier use is accepted.")
+    click.echo("The key's earlier use is accepted, so it can sign challenges again.")

@@ -3,11 +3,10 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.attest.common import key_option
+from merklink._cli.attest.common import experimental_option, key_option
 from merklink._cli.common import (
     PATH,
     engine_option,
-    experimental_option,
     json_option,
     printable,
     report,
@@ -29,14 +28,19 @@ _MUST_WAIT = "  Do not install the update yet: challenge the device again first.
 @key_option
 @port_option()
 @baud_option
-@click.option("--next-firmware", metavar="IMAGE", type=PATH, help="Announce an update to this.")
+@click.option(
+    "--next-firmware",
+    metavar="IMAGE",
+    type=PATH,
+    help="Announce that the device will be updated to this firmware. Do so before installing it.",
+)
 @click.option(
     "--within",
     metavar="SECONDS",
     type=float,
     default=WITHIN_SECONDS,
     show_default=True,
-    help="A later answer is not trusted.",
+    help="Do not trust an answer that takes longer than this.",
 )
 @timeout_option
 @engine_option
@@ -54,9 +58,15 @@ def command(
     experimental: bool,
     as_json: bool,
 ) -> None:
-    """Attest each DEVICE: exit 0 if all are trusted.
+    """Ask each DEVICE to prove what firmware it runs.
 
-    Exit 1 if one's answer is not trusted, and else 4 if one gave none.
+    DEVICE is the name of an enrolled device. Each gets one verdict: trusted, late,
+    firmware-changed, wrong-device or no-answer. The exit status is 0 if all are trusted, 1 if any
+    answer is not trusted, and 4 if the only failures are no-answer.
+
+    \b
+    Example:
+      merklink attest challenge pump --key verifier.key --port /dev/ttyUSB0
     """
     names = tuple(name.rstrip("/") for name in names)  # as a shell completes a device's folder
     verdicts = results_so_far("verdicts")

@@ -9,23 +9,36 @@ from merklink._cli.common import PATH, printable
 from merklink.attest import Status, modelled_sram, recorded_sram
 
 key_option = click.option(
-    "--key", metavar="NAME.key", type=PATH, required=True, help="The verifier's key."
+    "--key",
+    metavar="NAME.key",
+    type=PATH,
+    required=True,
+    help="The verifier's private key. Its records of the devices are in NAME.devices, beside it.",
 )
 chip_option = click.option(
-    "--chip", metavar="N", type=click.IntRange(0), help="Use the seeded model of chip N's SRAM."
+    "--chip",
+    metavar="N",
+    type=click.IntRange(0),
+    help="Simulate the SRAM of chip number N. The same N always gives the same chip.",
 )
 dumps_option = click.option(
-    "--dumps", metavar="DIR", type=PATH, help="Use recorded SRAM dumps: a file for each power-up."
+    "--dumps",
+    metavar="DIR",
+    type=PATH,
+    help="Read the SRAM from dumps of a real chip: one raw binary file in DIR for each power-up.",
+)
+experimental_option = click.option(
+    "--experimental", is_flag=True, help="Allow the scheme sds-ots, which is insecure."
 )
 
 
 def chosen_sram(chip: int | None, dumps: Path | None) -> tuple[Callable[[], bytes], str]:
     """The SRAM, and what it really is."""
     if chip is not None and dumps is None:
-        return modelled_sram(chip), f"a seeded model of chip {chip}, which keeps no secret"
+        return modelled_sram(chip), f"simulated chip {chip}, which anyone can copy"
     if dumps is not None and chip is None:
-        return recorded_sram(dumps), f"the dumps recorded in {dumps}"
-    raise click.UsageError("Give one of --chip and --dumps.")
+        return recorded_sram(dumps), f"read from the dumps in {dumps}"
+    raise click.UsageError("Give exactly one of --chip and --dumps, to say which SRAM to use.")
 
 
 def describe(status: Status) -> str:

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.attest.common import describe, key_option
-from merklink._cli.common import PATH, experimental_option, json_option, report, results_so_far
+from merklink._cli.attest.common import describe, experimental_option, key_option
+from merklink._cli.common import PATH, json_option, report, results_so_far
 from merklink._errors import MerklinkError
 from merklink._keys.public import PublicKey
 from merklink._storage.files import read_at_most
@@ -17,9 +17,17 @@ from merklink.attest._verdict import as_plain
 @click.argument("certificates", metavar="CERTIFICATE...", nargs=-1, required=True, type=PATH)
 @key_option
 @click.option(
-    "--manufacturer", metavar="NAME.pub", type=PATH, required=True, help="Who must have signed it."
+    "--manufacturer",
+    metavar="NAME.pub",
+    type=PATH,
+    required=True,
+    help="The public key of the manufacturer, who must have signed each certificate.",
 )
-@click.option("--replace", is_flag=True, help="Retire another device that has the same name.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="If another enrolled device has the same name, stop using that device.",
+)
 @experimental_option
 @json_option
 def command(
@@ -30,9 +38,14 @@ def command(
     experimental: bool,
     as_json: bool,
 ) -> None:
-    """Take on the device of each CERTIFICATE.
+    """Add devices to the verifier's records.
 
-    A device's folder stands for the certificate in it. Enrolling a device again changes nothing.
+    CERTIFICATE is the certificate.cose that `provision` made, or the device's folder that holds it.
+    Enrolling a device a second time changes nothing.
+
+    \b
+    Example:
+      merklink attest enrol pump --key verifier.key --manufacturer maker.pub
     """
     signer = PublicKey.open(manufacturer)
     devices = results_so_far("devices")

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.attest.common import chip_option, chosen_sram, dumps_option
-from merklink._cli.common import PATH, experimental_option, json_option, printable, report
+from merklink._cli.attest.common import chip_option, chosen_sram, dumps_option, experimental_option
+from merklink._cli.common import PATH, json_option, printable, report
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink.attest import Device
@@ -13,14 +13,36 @@ from merklink.attest._prover import DEFAULT_SCHEME, SCHEMES
 
 @click.command("provision")
 @click.argument("folder", metavar="DEVICE", type=PATH)
-@click.option("--firmware", metavar="IMAGE", type=PATH, required=True, help="What it will run.")
-@click.option("--verifier", metavar="NAME.pub", type=PATH, required=True, help="Goes in its ROM.")
 @click.option(
-    "--manufacturer", metavar="NAME.key", type=PATH, required=True, help="Signs its certificate."
+    "--firmware",
+    metavar="IMAGE",
+    type=PATH,
+    required=True,
+    help="The firmware that the device will run.",
+)
+@click.option(
+    "--verifier",
+    metavar="NAME.pub",
+    type=PATH,
+    required=True,
+    help="The verifier's public key. The device will answer only this verifier.",
+)
+@click.option(
+    "--manufacturer",
+    metavar="NAME.key",
+    type=PATH,
+    required=True,
+    help="The manufacturer's private key, which signs the device's certificate.",
 )
 @chip_option
 @dumps_option
-@click.option("--scheme", type=click.Choice(SCHEMES), default=DEFAULT_SCHEME, show_default=True)
+@click.option(
+    "--scheme",
+    type=click.Choice(SCHEMES),
+    default=DEFAULT_SCHEME,
+    show_default=True,
+    help="The one-time signature scheme with which the device signs its answers.",
+)
 @experimental_option
 @json_option
 def command(
@@ -34,9 +56,15 @@ def command(
     experimental: bool,
     as_json: bool,
 ) -> None:
-    """Make a device and its certificate, as a factory would.
+    """Make a simulated device and its certificate.
 
-    DEVICE is a new folder for its ROM and flash, and its name on the link.
+    This is the factory's step. DEVICE is a new folder, which stands for the device's ROM and flash
+    memory. The folder's name becomes the device's name. Give either --chip or --dumps.
+
+    \b
+    Example:
+      merklink attest provision pump --chip 1 --firmware v1.bin \\
+          --verifier verifier.pub --manufacturer maker.key
     """
     sram, origin = chosen_sram(chip, dumps)
     with PrivateKey.open(manufacturer) as key:

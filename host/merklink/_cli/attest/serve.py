@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.attest.common import chip_option, chosen_sram, dumps_option
-from merklink._cli.common import PATH, experimental_option, tell
+from merklink._cli.attest.common import chip_option, chosen_sram, dumps_option, experimental_option
+from merklink._cli.common import PATH, tell
 from merklink._cli.link_common import baud_option, port_option, until_ended
 from merklink.attest import Device
 from merklink.attest._device import MAX_REQUEST
@@ -20,9 +20,13 @@ from merklink.link._endpoint import Endpoint
 def command(
     folder: Path, port: str, baud: int, chip: int | None, dumps: Path | None, experimental: bool
 ) -> None:
-    """Answer challenges as that device.
+    """Run a simulated device, and answer challenges as it.
 
-    It runs the real prover, but this machine has no PUF and no guarded ROM, so it proves nothing.
+    DEVICE is the folder that `provision` made. Give the same --chip or --dumps as you did then.
+    Press Ctrl-C to stop.
+
+    This runs the C code that a real device would run. But any program on this machine can read the
+    same SRAM, so the answers prove nothing about this machine.
     """
     sram, origin = chosen_sram(chip, dumps)
     device = Device(folder, sram, experimental=experimental)

@@ -13,7 +13,11 @@ from merklink.attest._verdict import as_plain
 @key_option
 @json_option
 def command(names: tuple[str, ...], key: Path, as_json: bool) -> None:
-    """List the enrolled devices."""
+    """List the enrolled devices and their last verdicts.
+
+    This reads the verifier's records, and contacts no device. With no DEVICE, it lists them all.
+    A device's index is the number of challenges that it has answered with a valid signature.
+    """
     with Verifier(key, engine="cpu") as verifier:
         found = verifier.status(*names)
     text = "\n".join(map(describe, found)) or "No device is enrolled."
