@@ -84,7 +84,7 @@ def test_the_hls_model_does_not_stand_in_for_a_size_that_is_refused(monkeypatch,
     monkeypatch.setenv("MERKLINK_RTL_PARAMETERS", "RING=2")
     with pytest.raises(EngineError, match="cannot hold 'RING=2'"):
         bench.open_accelerator()
-    assert 'rtl-sim has the size of MERKLINK_RTL_PARAMETERS="RING=2"' in caplog.messages
+    assert 'simulates the size that is set by MERKLINK_RTL_PARAMETERS="RING=2"' in caplog.text
 
 
 def test_the_accesses_reported_are_those_that_reach_the_registers(monkeypatch, small_jobs):

@@ -27,18 +27,32 @@ def open_engine(
     overlay: object = None,
     cell: str | None = None,
 ) -> Engine:
-    """Open an engine, to share it between keys or to read its cycle counter.
+    """Open an engine and return it, so that several keys can share it or you can read its `cycles`.
 
-    An engine asked for by name runs or raises EngineError. `threads` limits the CPU engine.
-    With `overlay`, a `pynq.Overlay` that you have loaded, it is the engine in that design, and
-    `cell` is its name in `overlay.ip_dict`.
+    `name` says where the hashing runs. `"cpu"` is this machine's processor, and `"fabric"` is the
+    FPGA of a PYNQ board. `"rtl-sim"` simulates the SystemVerilog design under Verilator, and
+    `"hls-sim"` runs the HLS design as C++. `"auto"` is the fabric if an overlay is installed and
+    the fabric can be opened, and otherwise the CPU. An engine that you name never falls back to
+    another.
+
+    `threads` is the number of threads that the CPU engine uses, from 1 to 256. The default is one
+    for each core, and the other engines ignore it.
+
+    To use the engine in an FPGA design of your own, load that design yourself and pass the
+    `pynq.Overlay` as `overlay`. `cell` is then the engine's name in `overlay.ip_dict`. You may
+    leave it out if the design has one engine, whose cell or module is called `merklink_engine`.
+
+    Raises `EngineError` if the engine cannot run here or fails its self-test. Raises
+    `InvalidInput` for an unknown name, or for arguments that do not go together.
     """
     if overlay is None:
         if cell is not None:
             raise InvalidInput("a cell needs the overlay that holds it; pass `overlay` too")
         return engine_for(name, (), threads)
     if name not in ("auto", "fabric"):
-        raise InvalidInput(f"an overlay holds the fabric engine, not {name!r}")
+        raise InvalidInput(
+            f"an overlay holds the fabric engine, not {name!r}; leave out the name or the overlay"
+        )
     return fabric.open_own_overlay(overlay, cell)
 
 

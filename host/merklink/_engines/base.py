@@ -19,7 +19,10 @@ def describe_cycles(engine: "Engine", cycles: int) -> str:
     if engine.name == "fabric":
         return f"{cycles:,} cycles counted, which are {time} at {clock}"
     if engine.name == "hls-sim":
-        return f"{cycles:,} loop trips counted, projected {time} at {clock} if HLS meets II=1"
+        return (
+            f"{cycles:,} loop trips counted, projected {time} at {clock} "
+            "if HLS starts one trip a clock"
+        )
     return f"{cycles:,} cycles counted, projected {time} on a board at {clock}"
 
 
@@ -52,35 +55,49 @@ class ChainsJob:
 
 
 class Engine(ABC):
-    """Where the hash chains are walked. Get one from `open_engine`.
+    """The part of merklink that does a key's hashing: the CPU, the FPGA, or a simulation of it.
 
-    Only `name` and `cycles` are public. The rest is the package's contract with its own engines,
-    which raise their failures as EngineError.
+    Get one from `open_engine`, and pass it wherever a function takes `engine`. Every engine gives
+    the same keys and signatures, and several keys and threads may share one.
+
+    Only `name` and `cycles` are public. The other members are merklink's contract with its own
+    engines, and may change in any release. They raise `EngineError` when the engine fails.
     """
 
     name: str
+    """Which engine this is: `"cpu"`, `"fabric"`, `"rtl-sim"` or `"hls-sim"`."""
+
     # Long work goes to the engine in slices of so many chain steps, with progress in between.
     steps_per_slice = 1 << 21
 
     @property
     def cycles(self) -> int | None:
-        """The clock cycles of all jobs so far, by the engine's own counter, if it has one."""
+        """The clock cycles that all of this engine's jobs have taken, by its own counter.
+
+        To count one operation, read this before and after it. The self-test is not counted. The
+        CPU engine has no counter, and gives `None`. An HLS design counts the iterations of its
+        hashing loop instead of clock cycles.
+        """
         return None
 
     @property
     def clock_hz(self) -> float:
-        """What turns `cycles` into seconds."""
+        """The clock frequency in hertz. `cycles` divided by this is a time in seconds."""
         return BOARD_CLOCK_HZ
 
     def describe_clock(self, design: str | None = None) -> str:
-        """Name the clock of a design, or of the one used last. A simulator adds its basis."""
+        """Return the clock of `design`, or of the design used last, in words.
+
+        A simulator also says whether that clock has been routed or is only assumed.
+        """
         return f"{self.clock_hz / 1e6:g} MHz"
 
     @abstractmethod
-    def serves(self, params: ParameterSet) -> bool: ...
+    def serves(self, params: ParameterSet) -> bool:
+        """Return whether this engine can do the jobs of this parameter set."""
 
     def prepare(self, params: ParameterSet | None = None) -> None:  # noqa: B027
-        """Load whatever this set needs, or whatever shows that the engine can run at all."""
+        """Load and test the design that `params` needs. Without `params`, any design will do."""
 
     @abstractmethod
     def leaves(self, job: LeavesJob) -> Iterator[bytes]:

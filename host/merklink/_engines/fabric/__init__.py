@@ -26,7 +26,7 @@ def open_rtl_sim() -> Engine:
     from merklink._engines.fabric.verilate import model_library, users_size
 
     if size := users_size():
-        logging.getLogger("merklink").info("rtl-sim has the size of %s", size)
+        logging.getLogger("merklink").info("rtl-sim simulates the size that is set by %s", size)
     return Simulated("rtl-sim", model_library, () if size else ROUTED_DESIGNS)
 
 

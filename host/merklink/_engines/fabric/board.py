@@ -109,7 +109,7 @@ class Board(Designs):
                     for design in before:
                         self.driver(design)
                 except EngineError as error:
-                    _log.warning("the earlier overlay is not back: %s", error)
+                    _log.warning("the earlier overlay could not be loaded again: %s", error)
                 raise
             self._close_all()  # the next job asks again which overlay is the installed one
 

@@ -67,7 +67,9 @@ def engine_cell(overlay: Any, name: str | None = None) -> Cell:
     if len(found) != 1:
         problem = "several engines" if found else f"no engine called {name or _OUR_NAME}"
         choice = ", ".join(found or mapped)
-        remedy = f"in Python, `cell` may name one of {choice}" if choice else "build it with one"
+        remedy = f"pass open_engine a `cell` from among {choice}"
+        if not choice:
+            remedy = f"add {_OUR_NAME} to the design, and build it again"
         raise EngineError(f"{Path(overlay.bitfile_name).name} has {problem}; {remedy}")
     cell = mapped[found[0]]
     return Cell(cell["phys_addr"], cell["addr_range"], _clock(overlay, found[0]))

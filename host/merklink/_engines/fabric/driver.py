@@ -43,7 +43,10 @@ class FabricEngine(Engine):
         for design in DESIGNS:
             if self.serves(ParameterSet(design, 5, 8)):
                 return design
-        raise EngineError("the engine serves no hash that merklink knows; build it again")
+        raise EngineError(
+            "the engine in this overlay offers neither SHA-256 nor SHAKE256; "
+            "build the overlay again from this version of merklink"
+        )
 
     def serves(self, params: ParameterSet) -> bool:
         return bool(self._served >> params.ots_type & 1)

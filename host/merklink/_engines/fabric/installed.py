@@ -120,7 +120,10 @@ def install(folder: Path) -> list[str]:
         raise InvalidInput(f"an overlay in a folder is not signed; {how_to_install()}")
     designs = designs_in(folder)
     if not designs:
-        raise InvalidInput(f"{folder} holds no {' or '.join(DESIGNS)} .bit with its .hwh")
+        raise InvalidInput(
+            f"{folder} holds no overlay; name a folder that has sha256.bit and sha256.hwh, "
+            "or shake256.bit and shake256.hwh"
+        )
     target = _home() / _COPIED
     target.mkdir(parents=True, exist_ok=True)
     for design in designs:

@@ -38,7 +38,7 @@ class OwnOverlay(Board):
         if loaded.stamp() != self._stamp:
             raise EngineError(
                 "an overlay has been loaded since this engine was opened; "
-                "load yours, and call open_engine again"
+                "load your overlay again, and then call open_engine again"
             )
         with pynq_calls.explained("attach to the engine", "check the overlay's .hwh"):
             return self._attach(self._overlay, cell=self._cell)

@@ -24,10 +24,10 @@ _CAUSES = {
     Error.BAD_KIND: "it does not know this kind of job",
     Error.BAD_TYPE: "it does not serve this parameter set",
     Error.BAD_RANGE: "the leaves are not within the tree",
-    Error.BAD_BUFFER: "it cannot use the buffer's address",
+    Error.BAD_BUFFER: "its buffer must start at a multiple of 64 bytes and lie below 4 GiB",
     Error.BAD_STEPS: "a chain's start or stop is out of range",
-    Error.READ_FAILED: "a read from memory failed",
-    Error.WRITE_FAILED: "a write to memory failed",
+    Error.READ_FAILED: "a read from memory failed; check that its port m_axi reaches the buffer",
+    Error.WRITE_FAILED: "a write to memory failed; check that its port m_axi reaches the buffer",
     Error.ABORTED: "it did not finish in time; check its clock and memory port",
 }
 
@@ -102,8 +102,8 @@ class Port:
         version = self._read(Reg.VERSION)
         if version != INTERFACE_VERSION:
             raise EngineError(
-                f"the overlay has interface {version:#x}, not {INTERFACE_VERSION:#x}; "
-                "rebuild it from this version of merklink"
+                f"the overlay has interface {version:#x}, but this driver needs "
+                f"{INTERFACE_VERSION:#x}; rebuild the overlay from this version of merklink"
             )
         return self._read(Reg.SERVES)
 

@@ -50,7 +50,8 @@ def open_device() -> None:
         raise EngineError("this is not a PYNQ board; use the cpu or rtl-sim engine")
     if "XILINX_XRT" not in os.environ:
         raise EngineError(
-            "pynq finds no fabric without XILINX_XRT; work in `sudo -i`, or set it to /usr"
+            "pynq cannot find the fabric, because the variable XILINX_XRT is not set; "
+            "work in `sudo -i`, or run `export XILINX_XRT=/usr`"
         )
 
     def forget_failure() -> None:
@@ -94,7 +95,9 @@ def forget_if_misleading(bitstream: Path) -> None:
 
 def parse(bitstream: Path) -> Any:
     """Return the `Overlay`, with the fabric as it was."""
-    remedy = "take the .bit and the .hwh from one build, by the Vivado that suits this image"
+    remedy = (
+        "take both files from one build, made with the Vivado version that this PYNQ image needs"
+    )
     with explained(f"read {bitstream.name} and its .hwh", remedy):
         return package().Overlay(str(bitstream), download=False)
 

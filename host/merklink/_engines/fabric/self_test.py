@@ -17,8 +17,9 @@ def self_test(engine: Engine, design: str) -> None:
     for job in _jobs(design):
         if _answer(engine, job) != _answer(cpu, job):
             raise EngineError(
-                f"the {engine.name} engine failed its self-test on {job.params.hash}; "
-                "build it again, with a slower clock if it is on a board"
+                f"the {engine.name} engine failed its self-test on {job.params.hash}, since its "
+                "answers differ from the CPU's; build it again, with a slower clock if it is on "
+                "a board"
             )
 
 

@@ -62,7 +62,10 @@ class Simulator:
         clocks = poll_clocks if offset == Reg.CONTROL else 0
         value: int = self._harness.harness_read(self._model, offset, Control.IDLE, clocks)
         if self._harness.harness_violations(self._model):
-            raise EngineError("the simulated engine broke the rules for an AXI burst")
+            raise EngineError(
+                "the simulated engine broke the rules for an AXI burst; "
+                "if you have changed hw/rtl, `make test-bus` checks those rules one by one"
+            )
         return value
 
     def write(self, offset: int, value: int | bytes) -> None:

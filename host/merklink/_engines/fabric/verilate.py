@@ -154,11 +154,13 @@ def _build(sources: dict[str, bytes], overrides: list[str], folder: Path) -> Pat
 def _run(*command: str, cwd: Path | None = None) -> str:
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
     if refusal := re.search(r"%Error-USERERROR: \S+ (.*)", done.stderr):
-        raise EngineError(f"the RTL refuses its parameters ({refusal[1]})")
+        raise EngineError(
+            f"the RTL refuses its parameters ({refusal[1]}); correct {_PARAMETERS_VARIABLE}"
+        )
     if done.returncode != 0:
         lines = done.stderr.splitlines() or [f"exit status {done.returncode}"]
         cause = next((line for line in lines if "error" in line.lower()), lines[0])
-        remedy = "it takes Verilator 5.006 or later and a C++17 compiler"
+        remedy = "the model needs Verilator 5.006 or later and a C++17 compiler"
         if users_size():
             remedy += f", and a size in {_PARAMETERS_VARIABLE} that the RTL allows"
         raise EngineError(f"{command[0]} could not build the model ({cause.strip()}); {remedy}")
