@@ -1,5 +1,5 @@
 /*
- * An mkl_engine over the registers of merklink_engine and one buffer; see docs/own-design.md.
+ * An mkl_engine over merklink_engine's registers and one buffer; see docs/guides/own-design.md.
  * It needs no heap, no timer and no library. One thread at a time may use a fabric, and a leaf sink
  * must not give it another job.
  */

@@ -1,5 +1,5 @@
 # Usage: vitis_hls -f hw/hls/build.tcl
-# The settings are environment variables, which docs/hls.md lists.
+# The settings are environment variables, which docs/reference/builds.md lists.
 source [file dirname [info script]]/check.tcl
 
 proc setting {name default} {

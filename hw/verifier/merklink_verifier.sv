@@ -1,5 +1,5 @@
-// Verifies HSS signatures with SHA-256 or SHA-256/192, with no processor. docs/fabric-verifier.md
-// has the timing, and docs/reference/c.md the order of the bytes.
+// Verifies HSS signatures with SHA-256 or SHA-256/192, with no processor.
+// docs/design/fabric-verifier.md has the timing, and docs/reference/c.md the order of the bytes.
 `default_nettype none
 
 module merklink_verifier

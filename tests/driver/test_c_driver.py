@@ -75,7 +75,7 @@ def test_a_step_that_is_left_out_is_noticed(tmp_path, objects, statement, scenar
 
 
 def test_the_manuals_port_links_for_a_bare_cortex_a9_with_no_c_library(tmp_path):
-    page = (ROOT / "docs/own-design.md").read_text()
+    page = (ROOT / "docs/guides/own-design.md").read_text()
     (example,) = re.findall(r"^```c\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     (tmp_path / "port.c").write_text(example)
     bare = ["-mcpu=cortex-a9", "-ffreestanding", "-nostdlib", "-Os", "-Wl,--entry=open_my_engine"]

@@ -1,4 +1,4 @@
-"""What docs/own-design.md offers beside the C driver: the list of files, and a waveform."""
+"""What docs/guides/own-design.md offers beside the C driver: the list of files, and a waveform."""
 
 import re
 import subprocess

@@ -15,7 +15,7 @@ from merklink._engines.fabric.installed import set_signed_only
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pynq")
 
-MANUAL = Path(__file__).parents[2] / "docs/driver.md"
+MANUAL = Path(__file__).parents[2] / "docs/guides/own-design.md"
 RENAMED = (
     DESCRIPTION.replace('"/merklink_engine"', '"/crypto/lms_0"')
     .replace("merklink_engine", "crypto_lms_0")

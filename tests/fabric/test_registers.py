@@ -54,7 +54,7 @@ def test_no_file_that_is_made_from_the_map_is_stale(tmp_path):
 
 
 def test_the_manual_has_the_same_map():
-    manual = (ROOT / "docs/hardware.md").read_text()
+    manual = (ROOT / "docs/reference/registers.md").read_text()
     rows = re.findall(r"^\| `(0x\w+)` \| `(\w+)` \|", manual, re.MULTILINE)
     assert {name: int(value, 16) for value, name in rows} == {
         member.name: member.value for group in (Reg, Control, Kind, Error) for member in group

@@ -57,7 +57,7 @@ def test_each_declared_dependence_is_the_one_that_is_checked():
 
 
 def test_the_manual_accounts_for_every_pragma_and_command(tmp_path):
-    manual = (ROOT / "docs/hls.md").read_text()
+    manual = (ROOT / "docs/evidence/fabric.md").read_text()
     sources = "".join(path.read_text() for path in HLS.glob("*pp"))
     script = run_tcl(tmp_path, STEPS="cosim export").stdout
     names = re.findall(r"#pragma HLS (\w+)", sources) + re.findall(r"(?m)^[a-z_]+", script)
