@@ -128,4 +128,4 @@ def test_the_fabrics_time_says_which_size_it_is_for(cli, monkeypatch):
 
     usual = seconds()
     monkeypatch.setenv("MERKLINK_RTL_PARAMETERS", "ROUNDS=16")
-    assert seconds() == usual and "the default size's key time" in cli("params", "5/2").out
+    assert seconds() == usual and "an FPGA engine of the default size" in cli("params", "5/2").out

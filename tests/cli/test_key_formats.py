@@ -60,7 +60,7 @@ def test_export_replaces_neither_a_pipe_nor_a_link(cli):
 @pytest.mark.parametrize("name", ["empty.sig", "empty.p7s"])
 def test_a_fifo_in_place_of_a_signature_is_not_waited_for(cli, name):
     os.mkfifo(name)
-    assert "no regular file" in cli("verify", "alice.pub", "empty", status=2).err
+    assert "not a regular file" in cli("verify", "alice.pub", "empty", status=2).err
 
 
 def test_smime_is_named(cli):

@@ -8,21 +8,29 @@ from merklink._errors import InvalidInput, KeyRefused
 from merklink._keys.private import PrivateKey
 
 _DANGER = (
-    "Two copies of one key use the same one-time keys, and then anyone can forge. A backup, a CI "
-    "secret and the file on the machine that it came from are all copies."
+    "Two copies of one key use the same one-time keys, and then anyone can forge signatures. A "
+    "backup, a CI secret and the file on the machine that it came from are all copies."
 )
 
 
 @click.command("adopt")
 @click.argument("key_path", metavar="NAME.key", type=PATH)
 @click.option(
-    "--yes", is_flag=True, help="Do not ask. For a script that moves a key, never for CI."
+    "--yes",
+    is_flag=True,
+    help="Answer yes without being asked. Use it in a script that moves a key, but never in a CI "
+    "job, since every job would start from the same copy.",
 )
 @json_option
 def command(key_path: Path, yes: bool, as_json: bool) -> None:
-    """Let a key that was made elsewhere sign on this machine.
+    """Let an LMS key that was made elsewhere sign on this machine.
 
-    Adopt a key only if this file is its newest state, and no other copy will ever sign again.
+    Two copies of a key would sign with the same one-time keys, which lets anyone forge signatures.
+    So a key from another machine, user or container does not sign until you adopt it.
+
+    Adopt a key only if this file is its newest copy, and no other copy will ever sign again.
+    merklink asks you that, but cannot check your answer. To sign on two machines, use `merklink
+    split`.
     """
     with PrivateKey.open(key_path, engine="cpu") as key:
         already = key.adopted
@@ -50,5 +58,5 @@ def _confirmed(key_path: Path) -> bool:
     if not (answer and sys.stdin.isatty()):
         click.echo(err=True)  # no terminal has echoed an Enter
     if not answer:
-        raise InvalidInput("nobody answered; a script that moves a key gives --yes")
+        raise InvalidInput("the question got no answer; in a script that moves a key, give --yes")
     return answer.strip().lower() in (b"y", b"yes")

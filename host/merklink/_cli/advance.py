@@ -11,7 +11,11 @@ from merklink._keys.private import StatefulPrivateKey
 @click.argument("count", metavar="N", type=int)
 @json_option
 def command(key_path: Path, count: int, as_json: bool) -> None:
-    """Skip N indexes for good, as if they had signed."""
+    """Skip the next N one-time keys of an LMS key, as if they had signed.
+
+    This cannot be undone. Use it when a key file may be behind, so that it passes every index that
+    may have been used. When merklink refuses an old copy of a key, its message gives the N to use.
+    """
     with StatefulPrivateKey.open(key_path, engine="cpu") as key:
         key.advance(count)
         index, remaining = key.index, key.remaining

@@ -19,18 +19,33 @@ from merklink._storage.files import read_at_most
 
 @click.command("import")
 @click.argument("prv_path", metavar="NAME.prv", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--pub", "public_path", type=PATH, help="Its public key.  [default: NAME.pub]")
+@click.option(
+    "--pub",
+    "public_path",
+    type=PATH,
+    help="The file that holds the public key.  [default: NAME.pub]",
+)
 @click.option(
     "--check",
     "signature_path",
     metavar="FILE.sig",
     type=PATH,
-    help="The latest signature that it made. Import only if ours would be the same.",
+    help="The latest signature that the key made. The import stops if NAME.prv is older than it, "
+    "or if merklink would derive other keys than hash-sigs did.",
 )
 @click.option(
-    "--no-signature", is_flag=True, help="None is at hand, and NAME.prv is surely the newest copy."
+    "--no-signature",
+    is_flag=True,
+    help="Import without that check. Use it only if you have no signature, and are sure that "
+    "NAME.prv is the newest copy.",
 )
-@click.option("--engine", type=click.Choice(ENGINE_NAMES), default="cpu", show_default=True)
+@click.option(
+    "--engine",
+    type=click.Choice(ENGINE_NAMES),
+    default="cpu",
+    show_default=True,
+    help="Where the top tree is computed. The trees below it are always computed on the CPU.",
+)
 @json_option
 def command(
     prv_path: Path,
@@ -40,16 +55,25 @@ def command(
     engine: str,
     as_json: bool,
 ) -> None:
-    """Continue a cisco/hash-sigs key as NAME.key, and leave NAME.prv spent.
+    """Convert a private key of cisco/hash-sigs, NAME.prv, into NAME.key.
 
-    After an interruption, the same command goes on where it stopped.
+    NAME.key goes on from the next unused one-time key, and the public key stays the same. NAME.prv
+    is then overwritten, so that hash-sigs cannot use those one-time keys too. Delete every other
+    copy of it.
+
+    Give either --check or --no-signature. If the command is interrupted, run it again, and it goes
+    on where it stopped.
+
+    \b
+    Example:
+      merklink import old.prv --check latest.txt.sig
     """
     from merklink._keys.hash_sigs import import_key
 
     if no_signature == bool(signature_path):
         raise click.UsageError(
             "Give either --check with the key's latest signature, which shows that "
-            f"{prv_path} is no stale copy, or --no-signature if none is at hand."
+            f"{prv_path} is not an old copy, or --no-signature if you have none."
         )
     name = str(prv_path).removesuffix(".prv")
     key_path = Path(f"{name}.key")

@@ -29,7 +29,12 @@ _BY_SIZE = "judged by its size alone: any file of this size looks the same"
 @click.argument("path", type=PATH)
 @json_option
 def command(path: Path, as_json: bool) -> None:
-    """Describe a key, a certificate or a signature."""
+    """Describe a key, a certificate or a signature.
+
+    For an LMS private key, `index` is the number of the one-time key that will sign next, and
+    `remaining` is how many signatures are left. For a signature, `index` is the number of the
+    one-time key that made it. This command verifies nothing, and prints no secret.
+    """
     fields = _describe(path)
     lines = [
         printable(f"{name:<11}{value}")
@@ -84,7 +89,7 @@ def _describe(path: Path) -> dict[str, object]:
     if kind is Kind.UNKNOWN and (damage := damage_of(content)):
         raise InvalidInput(f"{path}: {damage}")
     if kind not in PUBLIC_KEYS | {Kind.CMS}:
-        remedy = "; `merklink import` takes it over" if kind is Kind.HASH_SIGS_KEY else ""
+        remedy = "; `merklink import` converts it" if kind is Kind.HASH_SIGS_KEY else ""
         raise InvalidInput(f"{path} is {kind.value}{remedy}")
     pem.warn_of_others(content, path)
     try:

@@ -55,18 +55,25 @@ def _format_of_public_file(key_path: Path) -> str:
     "--hash",
     "hash_name",
     type=HashChoice(ALL_HASHES),
-    help=f"For LMS.  [default: {DEFAULT_HASH}]",
+    help=f"The hash function of an LMS key.  [default: {DEFAULT_HASH}]",
 )
 @engine_option
-@click.option("--threads", type=int, help="Threads for the cpu engine.  [default: all cores]")
+@click.option(
+    "--threads", type=int, help="How many threads the cpu engine uses.  [default: all cores]"
+)
 @click.option(
     "--seed",
     metavar="HEX",
     callback=_from_hex,
-    help="For tests: the top tree's SEED, or SLH-DSA's SK.seed, SK.prf and PK.seed.",
+    help="For tests only: use this secret instead of a random one. For LMS it is the top tree's "
+    "SEED, and needs --id. For SLH-DSA it is SK.seed, SK.prf and PK.seed, joined.",
 )
 @click.option(
-    "--id", "identifier", metavar="HEX", callback=_from_hex, help="The top tree's I, with --seed."
+    "--id",
+    "identifier",
+    metavar="HEX",
+    callback=_from_hex,
+    help="For tests only, with --seed: the 16-byte identifier I of an LMS key's top tree.",
 )
 @experimental_option
 @force_option
@@ -83,9 +90,20 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Make NAME.key and NAME.pub.
+    """Make a private key, NAME.key, and its public key, NAME.pub.
 
-    After an interruption, the same command goes on where it stopped.
+    Keep NAME.key secret, and give NAME.pub to whoever will verify your signatures.
+
+    By default the key is an LMS key. It is made of trees of one-time keys, and each signature uses
+    one up, so never copy NAME.key: back it up with `merklink split`. `merklink params` helps you
+    choose its parameters.
+
+    If the command is interrupted, run it again, and it goes on where it stopped.
+
+    \b
+    Examples:
+      merklink keygen alice --params 10/4
+      merklink keygen vendor --params SLH-DSA-SHA2-128s
     """
     key_path, public_path = Path(f"{name}.key"), Path(f"{name}.pub")
     if key_path.exists() and not public_path.exists():

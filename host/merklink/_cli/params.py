@@ -8,28 +8,35 @@ from merklink._core.lms_params import DEFAULT_HASH, HASHES
 
 
 def count(text: str) -> int:
-    """As we print them, with commas, too."""
+    """Read a number that may have commas in it, as the table prints it."""
     return int(text.replace(",", "_"))
 
 
 @click.command("params")
 @click.argument("keys", metavar="[PARAMS]...", nargs=-1)
 @click.option(
-    "--signatures", type=count, metavar="N", help="How many it must make.  [default: 1,000,000]"
+    "--signatures",
+    type=count,
+    metavar="N",
+    help="How many signatures the key must make.  [default: 1,000,000]",
 )
-@click.option("--cnsa", is_flag=True, help="Only what CNSA 2.0 allows: one tree.")
+@click.option(
+    "--cnsa",
+    is_flag=True,
+    help="List only keys of one tree, as CNSA 2.0, the NSA's suite of algorithms, requires.",
+)
 @click.option(
     "--hash",
     "hash_name",
     type=HashChoice(HASHES),
-    help=f"[default: {DEFAULT_HASH}; with --cnsa, sha256-192]",
+    help=f"The hash function.  [default: {DEFAULT_HASH}; with --cnsa, sha256-192]",
 )
 @click.option(
     "--max-key-seconds",
     type=float,
     default=300,
     show_default=True,
-    help="How long you will wait for the key.",
+    help="Recommend a key that this machine generates within so many seconds.",
 )
 @engine_option
 @json_option
@@ -42,15 +49,27 @@ def command(
     engine: str,
     as_json: bool,
 ) -> None:
-    """Choose a key's parameters.
+    """Compare LMS parameters, and recommend a set for `merklink keygen`.
 
-    Shows the size, key time, signing time and airtime of the keys that make enough signatures, or
-    of those named, such as 20/8 and 10/8,10/8.
+    PARAMS gives each tree's height/width, top tree first, as in 15/8,10/8. A key makes 2^h
+    signatures, where h is the sum of the heights. A larger width gives shorter signatures, but
+    takes longer.
+
+    For each key, the table shows the size of a signature, the time to generate the key, the time to
+    sign, and the time to send a signature over Bluetooth LE (its airtime). Without PARAMS, it lists
+    keys that make enough signatures.
+
+    \b
+    Examples:
+      merklink params --signatures 50000
+      merklink params 20/8 10/8,10/8
     """
     from merklink.advice import advise, compare
 
     if keys and (cnsa or signatures is not None):
-        raise click.UsageError("Name the keys, or give --signatures and --cnsa, but not both.")
+        raise click.UsageError(
+            "--signatures and --cnsa search for parameters, so leave them out if you give PARAMS."
+        )
     if keys:
         advice = compare(
             *keys, hash=hash_name or DEFAULT_HASH, max_key_seconds=max_key_seconds, engine=engine

@@ -41,7 +41,8 @@ _Signer = Callable[[Path, Message], tuple[bytes, bytes]]
     type=click.Choice(list(SUFFIXES)),
     default="raw",
     show_default=True,
-    help="raw writes FILE.sig; cms writes a detached SignedData, FILE.p7s.",
+    help="raw writes the bare signature to FILE.sig. cms writes FILE.p7s, in the standard "
+    "container (CMS) that can carry certificates too.",
 )
 @click.option(
     "--cert",
@@ -49,7 +50,8 @@ _Signer = Callable[[Path, Message], tuple[bytes, bytes]]
     metavar="FILE",
     type=PATH,
     multiple=True,
-    help="For cms: the key's certificate, to send along. Repeat it for the issuers'.",
+    help="With --format cms, put this certificate of the key into FILE.p7s. Repeat the option to "
+    "add the certificates of its issuers.",
 )
 @engine_option
 @experimental_option
@@ -65,7 +67,15 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Sign each FILE into FILE.sig or FILE.p7s."""
+    """Sign each FILE, and write its signature to FILE.sig.
+
+    With an LMS key, each signature uses up one of the key's numbered one-time keys, and NAME.key is
+    updated to record that. The number is called the signature's index.
+
+    \b
+    Example:
+      merklink sign alice.key firmware.bin notes.txt
+    """
     if certificates and format != "cms":
         raise click.UsageError("--cert goes with --format cms.")
     if kind_at(key_path) not in KEY_FILES and kind_at(files[-1]) in KEY_FILES:

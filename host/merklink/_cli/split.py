@@ -14,14 +14,23 @@ from merklink._presentation.progress import progress_bar
     "--count",
     type=int,
     metavar="N",
-    help="How many to move, rounded up to leaves of the top tree.  [default: half]",
+    help="How many signatures NEW.key gets. If the key has several levels of trees, N is rounded "
+    "up so that the files share only the top tree.  [default: half]",
 )
 @engine_option
 @json_option
 def command(key_path: Path, new: str, count: int | None, engine: str, as_json: bool) -> None:
-    """Move signatures into NEW.key, as a backup or a second signer.
+    """Move some of an LMS key's unused one-time keys into a new file, NEW.key.
 
-    Both files then sign for the same public key, and never with the same index.
+    This is the safe way to make a backup or a second signer. Both files sign for the same public
+    key, and never with the same one-time key. Both hold the whole secret, so guard NEW.key as you
+    guard NAME.key.
+
+    If the command is interrupted, run it again, and it finishes the split.
+
+    \b
+    Example:
+      merklink split alice.key spare --count 1000
     """
     new_path = Path(new.removesuffix(".key") + ".key")
     with (

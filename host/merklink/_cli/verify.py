@@ -33,10 +33,15 @@ def _no_third_argument(ctx: click.Context, _argument: click.Parameter, extra: li
 @click.argument("file", type=PATH)
 @click.argument("extra", nargs=-1, metavar="", callback=_no_third_argument, expose_value=False)
 @click.option(
-    "--sig", "signature_path", type=PATH, help="The signature.  [default: FILE.sig or FILE.p7s]"
+    "--sig",
+    "signature_path",
+    type=PATH,
+    help="Read the signature from this file.  [default: FILE.sig or FILE.p7s]",
 )
 @click.option(
-    "--format", type=click.Choice(list(SUFFIXES)), help="Take only this form of signature."
+    "--format",
+    type=click.Choice(list(SUFFIXES)),
+    help="Accept only a bare signature (raw), or only one in a CMS container (cms).",
 )
 @engine_option
 @experimental_option
@@ -50,11 +55,20 @@ def command(
     experimental: bool,
     as_json: bool,
 ) -> None:
-    """Check FILE's signature: exit 0 if valid, 1 if not.
+    """Check that FILE was signed by the key whose public key is NAME.pub.
 
-    NAME.pub is a public key in any form, or a certificate, of which only the key is used.
-    Where there are both FILE.sig and FILE.p7s, one valid signature is enough.
-    FILE.p7m, a CMS signature with its content attached, needs no other file.
+    The exit status is 0 if the signature is valid, and 1 if it is not.
+
+    The signature is read from FILE.sig, or from FILE.p7s, which is in the CMS container format. If
+    both exist, one valid signature is enough. A FILE named *.p7m holds both the content and its
+    signature, so it needs no other file.
+
+    NAME.pub may be a public key in any format, or a certificate. Only the key in a certificate is
+    used: its issuer and its dates are not checked.
+
+    \b
+    Example:
+      merklink verify alice.pub firmware.bin
     """
     paths = [signature_path] if signature_path else _candidates(file, format)
     try:
@@ -72,7 +86,7 @@ def _candidates(file: Path, format: str | None) -> list[Path]:
     found = [beside(file, format)] if format else found_beside(file) or [beside(file, "raw")]
     for path in found:
         if path.exists() and not path.is_file():  # a FIFO would never end
-            raise InvalidInput(f"{path} is no regular file; to read a pipe, name it with --sig")
+            raise InvalidInput(f"{path} is not a regular file; to read a pipe, name it with --sig")
     return found if file.is_file() else found[:1]  # a pipe can be read but once
 
 

@@ -36,7 +36,7 @@ def refuse_a_wrong_call(key: Path, file: Path, signature: Path | None) -> None:
     if not (has_no_other and _is_signature(file)):
         return
     if not _may_hold_its_content(file):
-        raise InvalidInput(f"{file} is a signature; give the file that was signed in its place")
+        raise InvalidInput(f"{file} is a signature; give the file that was signed instead")
     if not (signature or is_named_as_cms(file)):
         raise InvalidInput(
             f"{file} is CMS and has no signature beside it; "

@@ -161,6 +161,7 @@ def _set_other_work_aside(draft: Path, state: State, will_do: Callable[[Secret],
         raise InvalidInput(f"{draft} is a complete key; drop .partial from its name to use it")
     aside = draft.rename(f"{draft}.{os.urandom(3).hex()}")
     _log.warning(
-        "%s held another %s (%s); it is now %s, to delete or to rename and resume",
+        "%s held another unfinished %s (%s), and has been renamed to %s; delete it, or give it "
+        "its old name back to resume that work",
         *(draft, work, file.secret.params, aside),
     )

@@ -87,7 +87,9 @@ def _build(
     if not on_cpu:
         engine = _TopTreeOnly(engine, secret.identifier)
     expected = public_key.public_bytes()
-    mismatch = InvalidInput("the public key is not this private key's, or one of them is damaged")
+    mismatch = InvalidInput(
+        "the public key does not belong to this private key, or one of them is damaged"
+    )
     if not expected.startswith(secret.encode_public_key(root=b"")):
         raise mismatch
     if old_signature:
@@ -95,7 +97,7 @@ def _build(
         if old_index >= index:
             raise KeyRefused(
                 f"the old signature has index {old_index}, but the private key stands at "
-                f"{index}: it is a stale copy, so find the newest",
+                f"{index}: the .prv is a stale copy, so find the newest one and import that",
                 reason="stale-copy",
             )
     state = State(0, index, secret.params.capacity, draft="import")
@@ -103,7 +105,8 @@ def _build(
         if (used := marks.used_before(state)) > index:
             raise KeyRefused(
                 f"the private key stands at index {index}, but this machine has seen it reach "
-                f"{used}: it is a stale copy of a key that was imported already",
+                f"{used}: it is a stale copy of a key that was imported already; use the .key file "
+                "that was made then",
                 reason="stale-copy",
             )
     with (
@@ -167,5 +170,5 @@ def _check_derivation(secret: Secret, public_key: PublicKey, signature: ParsedSi
 def _differs(what: str) -> InvalidSignature:
     return InvalidSignature(
         f"the old signature differs in {what} from what this key would give, so the key was not "
-        "imported; is it this key's, from hash-sigs' main branch?"
+        "imported; check that this key made it, with the main branch of hash-sigs"
     )

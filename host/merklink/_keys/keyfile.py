@@ -1,4 +1,4 @@
-"""NAME.key: a SQLite database of authenticated records. docs/keys.md gives the format."""
+"""NAME.key: a SQLite database of authenticated records. See docs/reference/key-files.md."""
 
 import hmac
 import logging
@@ -239,9 +239,9 @@ class KeyFile:
 def _explained(name: str) -> AbstractContextManager[None]:
     def damaged(cause: str) -> KeyRefused:
         return KeyRefused(
-            f"{name} is damaged ({cause}). If a signer crashed while it had the file by another "
-            "name, run `merklink info` on that name; else sign with a range that was split off "
-            "it, or a new key",
+            f"{name} is damaged ({cause}). If a program crashed while using this file by another "
+            "name, such as a hard link, run `merklink info` on that name to repair it. Otherwise "
+            "sign with a key that was split off this one, or make a new key",
             reason="damaged",
         )
 

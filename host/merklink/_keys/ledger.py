@@ -65,7 +65,9 @@ class Ledger:
             if receipt not in state.receipts:
                 state = self._usable(state, marks)
                 if state.end != moved.end or state.next >= moved.start:
-                    raise InvalidInput(f"{self._file.name} changed meanwhile; split it again")
+                    raise InvalidInput(
+                        f"another process used {self._file.name} during the split; split it again"
+                    )
                 receipts = (*state.receipts, receipt)[-_RECEIPTS_KEPT:]
                 records.write_state(replace(state, end=moved.start, receipts=receipts))
             if marks.used_before(moved) <= moved.start:
@@ -83,8 +85,8 @@ class Ledger:
         name = self._file.name
         return KeyRefused(
             f"this machine has no record of {name}, so it may be a copy. If another copy signs, "
-            "as on a second CI runner, both use the same one-time keys and anyone can forge. If "
-            "this is the only copy that will ever sign, run: "
+            "as on a second CI runner, both use the same one-time keys and anyone can forge "
+            "signatures. If this is the only copy that will ever sign, run: "
             f"merklink adopt {shlex.quote(name)}",
             reason="not-adopted",
         )

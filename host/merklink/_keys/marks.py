@@ -96,7 +96,7 @@ def _explained() -> AbstractContextManager[None]:
 
 def _damaged(cause: str) -> KeyRefused:
     return KeyRefused(
-        f"cannot use the high-water marks in {_path()}: {cause}; delete that file, and run "
-        "`merklink adopt` on each key that is no copy or backup",
+        f"cannot use this machine's record of used indexes, {_path()}: {cause}; delete that file, "
+        "and run `merklink adopt` on each key that is not a copy or a backup",
         reason="damaged",
     )

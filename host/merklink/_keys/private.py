@@ -35,11 +35,14 @@ _log = logging.getLogger("merklink")
 
 
 class PrivateKey(Described, Closing):
-    """A key file, open for signing. Get one from `generate` or `open`.
+    """A private key file that is open for signing. Get one from `generate` or `open`.
 
-    Either gives a StatefulPrivateKey or a StatelessPrivateKey, and when it is called on one of
-    those classes, it refuses the other kind. Any number of threads and processes may sign with one
-    file at once.
+    Both return a `StatefulPrivateKey` for LMS, and a `StatelessPrivateKey` for SLH-DSA. If you call
+    them on one of those two classes, as in `StatefulPrivateKey.open(path)`, they raise
+    `InvalidInput` for a key of the other kind, so a type checker knows what the key can do.
+
+    Use the key in a `with` block, or call `close`. Any number of threads and processes may sign
+    with one file at once.
     """
 
     def __init__(
@@ -64,13 +67,22 @@ class PrivateKey(Described, Closing):
         progress: Progress | None = None,
         experimental: bool = False,
     ) -> _Key:
-        """Make a new key file, never over an existing one, or resume making it.
+        """Make a new key file at `path`, and return the open key.
 
-        `params` lists each LMS tree's height/width, top first, and `hash` is sha256 unless given.
-        Or it names a set such as SLH-DSA-SHA2-128s. For tests, `seed` and `identifier` fix the top
-        tree's SEED and I; or `seed` alone is SK.seed, SK.prf and PK.seed.
-        `progress(done, total)` is called during long work.
-        A hash or a set that no standard defines needs `experimental`.
+        For LMS, `params` lists each tree's height/width, top tree first, as in `"15/8,10/8"`.
+        `hash` is `sha256` (the default), `sha256-192`, `shake256` or `shake256-192`. For SLH-DSA,
+        `params` is the name of a set, such as `"SLH-DSA-SHA2-128s"`. A hash or a set that no
+        standard defines needs `experimental=True`.
+
+        `engine` says where the hashing runs, and is an `Engine` or the name of one. `progress(done,
+        total)` is called during long work. If the call is interrupted, the same call goes on where
+        it stopped. It writes no `.pub` file: save `key.public_key().public_bytes()` for that.
+
+        `seed` and `identifier` are for tests. For LMS they are the top tree's SEED and I. For
+        SLH-DSA, `seed` alone is SK.seed, SK.prf and PK.seed, joined.
+
+        It raises `InvalidInput` if `path` exists or the parameters are wrong, and `EngineError` if
+        the engine cannot do the work.
         """
         shape, path = table.parse_params(params, hash), Path(path)
         shape.check_opt_in(experimental)
@@ -86,7 +98,9 @@ class PrivateKey(Described, Closing):
             secret = stateless_file.generate(path, shape, seed, identifier)
             key = StatelessPrivateKey(path, shape, secret, engine, experimental)
         elif isinstance(shape, StatefulParams | StatelessParams):
-            raise InvalidInput(f"a key of {shape} is no {cls.__name__}")
+            raise InvalidInput(
+                f"a key of {shape} is not a {cls.__name__}; call PrivateKey.generate instead"
+            )
         else:
             raise InvalidInput(f"merklink only verifies {shape}; make the key with another program")
         return cls._narrowed(key)
@@ -100,7 +114,14 @@ class PrivateKey(Described, Closing):
         progress: Progress | None = None,
         experimental: bool = False,
     ) -> _Key:
-        """An experimental key opens in any case, but signs only with `experimental`."""
+        """Open the key file at `path`, and return the key.
+
+        `engine` and `progress` are as for `generate`. A key that no standard defines always opens,
+        but signs only with `experimental=True`.
+
+        It raises `InvalidInput` if the file is not a private key that merklink supports, and
+        `KeyRefused` if the file is damaged.
+        """
         content, path = read_at_most(path, MAX_FILE_BYTES), Path(path)
         if kind_of(content) is not Kind.ASN1_PRIVATE_KEY:
             return cls._narrowed(StatefulPrivateKey(path, engine, progress, experimental))
@@ -122,7 +143,17 @@ class PrivateKey(Described, Closing):
         )
 
     def sign(self, data: Message) -> bytes:
-        """Sign `data`, which is bytes or a binary file. A stateful key spends its next index."""
+        """Sign `data`, which is bytes or a binary file of any size, and return the signature's
+        bytes.
+
+        An LMS key uses up its next index, and records that on disk before it signs. It raises
+        `KeyRefused` if it is spent, damaged, an old copy, or not adopted on this machine, and
+        `EngineError` if the engine fails.
+
+        Unlike `merklink sign`, this method signs any bytes, even those that form a message of one
+        of merklink's protocols, such as a firmware update. So if a key also serves a protocol, do
+        not let anyone else choose what it signs.
+        """
         self._params.check_opt_in(self._opted_in)
         return Signature(self._sign(data), self._params, self._public_key._verifier)
 
@@ -134,61 +165,77 @@ class PrivateKey(Described, Closing):
         """Whether a signature looks like this key's, without its message. It proves nothing."""
 
     def reserve(self, count: int) -> None:
-        """Expect `count` signatures, and write the file once for them instead of once for each.
+        """Get ready for `count` signatures, so that the key file is written once and not for each.
 
-        Closing the key gives back those that were not made. A crash skips them.
-        A stateless key has nothing to write.
+        Closing the key gives back the indexes that were not used, unless another signer has taken
+        indexes since. A crash skips them. It raises what `sign` would raise. For a stateless key it
+        does nothing.
         """
         self._check_open()
         self._params.check_opt_in(self._opted_in)
 
     def adopt(self) -> None:
-        """Vouch that this is the only copy of a stateful key, so that it signs on this machine.
+        """Let an LMS key that was made on another machine sign on this one.
 
-        A key that was generated, split off or imported here needs none of this, nor does a
-        stateless one. Never adopt a key that is copied to each job, as from a CI secret.
+        By calling it, you promise that this file is the newest copy of the key, and that no other
+        copy will ever sign again. Unlike `merklink adopt`, it asks no question. Never adopt a key
+        that is copied to each job, as from a CI secret.
+
+        It raises `KeyRefused` if the key is spent, or if this machine knows the file to be an old
+        copy. A key that was generated, split off or imported here needs no adopting, and neither
+        does a stateless key.
         """
 
     @property
     def adopted(self) -> bool:
-        """Whether this machine lets the key sign."""
+        """Whether the key was made or adopted on this machine. It is always true for SLH-DSA."""
         return True
 
     def _require_adopted(self) -> None:
         """For whatever would otherwise learn it late, after others have waited for it."""
 
     def public_key(self) -> PublicKey:
+        """Return the public key that verifies this key's signatures."""
         return self._public_key
 
     @property
     def params(self) -> str:
+        """The key's parameters, such as `15/8,10/8` or `SLH-DSA-SHA2-128s`."""
         return self._params.name
 
     @property
     def hash(self) -> str:
+        """The hash function's name, such as `sha256`. For SLH-DSA it is `sha2` or `shake`."""
         return self._params.hash
 
     @property
     def experimental(self) -> bool:
+        """Whether the key has parameters that no standard defines."""
         return self._params.experimental
 
     @property
     def engine(self) -> Engine:
+        """The engine that does this key's hashing."""
         return self._engine
 
     @property
     def index(self) -> int | None:
-        """The index that the next signature will have. None for a stateless key."""
+        """The index that the next signature will have, or `None` for a stateless key."""
         return None
 
     @property
     def remaining(self) -> int | None:
-        """None for a stateless key."""
+        """How many more signatures this file can make, or `None` for a stateless key."""
         return None
 
     @abstractmethod
     def close(self) -> None:
-        """Give back what is reserved, store the cache and wipe the signer. Dropping it does too."""
+        """Close the key. After that, signing with it raises `InvalidInput`.
+
+        An LMS key gives back the reserved indexes that it did not use, saves its computed tree
+        nodes, and wipes the secrets that the C library holds. The same happens when the key is
+        garbage-collected.
+        """
 
     @property
     @abstractmethod
@@ -223,7 +270,10 @@ class PrivateKey(Described, Closing):
 
 
 class StatelessPrivateKey(PrivateKey):
-    """A key without one-time keys to count, such as SLH-DSA's. Its file is written once."""
+    """An SLH-DSA private key. It keeps no count of its signatures, so its file never changes.
+
+    It has the members of `PrivateKey`. Its `index` and `remaining` are `None`.
+    """
 
     _params: StatelessParams
 
@@ -256,9 +306,10 @@ class StatelessPrivateKey(PrivateKey):
 
 
 class StatefulPrivateKey(PrivateKey):
-    """A key of one-time keys, such as LMS's: its file, the ledger of its indexes, and its trees.
+    """An LMS private key. Its file records which of its one-time keys have been used.
 
-    There is no way to copy its bytes out, since two copies would use the same one-time keys.
+    It has the members of `PrivateKey`, and also `advance` and `split`. It cannot be copied, pickled
+    or exported, since two copies would use the same one-time keys.
     """
 
     def __init__(
@@ -269,7 +320,9 @@ class StatefulPrivateKey(PrivateKey):
         engine = params.engine(_engine)
         state = file.read_state()
         if state.draft:
-            raise InvalidInput(f"{file.name} is unfinished; run its {state.draft} again")
+            raise InvalidInput(
+                f"{file.name} is unfinished; repeat the {state.draft} that was making it"
+            )
         public_bytes = file.secret.encode_public_key(state.roots[0].root)
         super().__init__(file.name, params, public_bytes, engine, _opted_in)
         self._file = file
@@ -316,15 +369,24 @@ class StatefulPrivateKey(PrivateKey):
             self._open_signing().reserve(count)
 
     def advance(self, count: int) -> None:
-        """Skip `count` indexes for good, as if they had signed."""
+        """Skip the next `count` indexes, as if they had signed. This cannot be undone.
+
+        It raises `InvalidInput` unless `count` is from 1 to `remaining`.
+        """
         with self._lock:
             self._open_signing().give_back()
             self._ledger.advance(count)
 
     def split(self, path: StrPath, count: int | None = None) -> "StatefulPrivateKey":
-        """Move the last `count` signatures, or half, into a new file for the same public key.
+        """Move the last `count` indexes into a new key file at `path`, and return that key, open.
 
-        The count is rounded up to whole leaves of the top tree.
+        Without `count`, half of those that are left are moved. Both files sign for the same public
+        key, and both hold the whole secret. The count is rounded up to whole leaves of the top
+        tree: for `15/8,10/8`, to a multiple of 1,024. If the call is interrupted, the same call
+        finishes the split.
+
+        It raises `InvalidInput` if `path` exists or too few indexes are left, and `KeyRefused` if
+        this key may not sign.
         """
         with self._lock:
             self._open_signing().give_back()

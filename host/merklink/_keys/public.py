@@ -38,7 +38,11 @@ _REMEDIES = {
 
 
 class PublicKey(Described):
-    """A public key. Get one from `open`, `from_public_bytes` or a private key."""
+    """A public key, which verifies signatures.
+
+    Get one from `open`, `from_public_bytes` or `PrivateKey.public_key`. Two objects for the same
+    key are equal, whatever formats they were read from.
+    """
 
     def __init__(self, _verifier: Verifier) -> None:
         self._verifier = _verifier
@@ -47,10 +51,11 @@ class PublicKey(Described):
 
     @classmethod
     def from_public_bytes(cls, data: bytes) -> "PublicKey":
-        """Read raw HSS, bare LMS, a COSE key, or an SPKI or a certificate in DER or PEM.
+        """Return the public key that `data` holds, or raise `InvalidInput`.
 
-        Each may be spelt in hex or base64.
-        Of a certificate, only the key is taken: its signature, dates and uses go unchecked.
+        `data` may be a raw HSS or LMS key, a COSE key, or a SubjectPublicKeyInfo or an X.509
+        certificate in DER or PEM. Each may also be written in hex or base64. Only the key is taken
+        from a certificate: its signature, dates and allowed uses are not checked.
         """
         try:
             return cls(_unwrap(bytes(memoryview(data))))
@@ -60,13 +65,18 @@ class PublicKey(Described):
 
     @classmethod
     def open(cls, path: StrPath) -> "PublicKey":
+        """Read the public key in the file at `path`, or raise `InvalidInput`.
+
+        The file may have any format that `from_public_bytes` reads.
+        """
         return _read(read_at_most(path, MAX_FILE_BYTES), path)
 
     def public_bytes(self, format: Format | None = None) -> bytes:
-        """The scheme's raw encoding, an SPKI in PEM or DER, or a COSE key.
+        """Return the key as bytes, in the format `raw`, `pem`, `der` or `cose`.
 
-        The default is that of a `.pub` file: raw where that names its parameter set, as for HSS,
-        and otherwise PEM.
+        `pem` and `der` give a SubjectPublicKeyInfo, as OpenSSL uses it. The default is the format
+        of a `.pub` file, which is `raw` for LMS and `pem` for SLH-DSA. It raises `InvalidInput` for
+        any other format, and for an SLH-DSA key as `cose`.
         """
         format = self._file_format if format is None else format
         if format == "raw":
@@ -85,26 +95,33 @@ class PublicKey(Described):
 
     @property
     def identifier(self) -> bytes:
-        """The top tree's I, or SLH-DSA's PK.seed."""
+        """The random bytes that name the key: the top tree's I for LMS, or PK.seed for SLH-DSA.
+
+        Anyone can make a key with the same identifier, so compare whole keys to tell them apart.
+        """
         return self._verifier.identifier
 
     @property
     def params(self) -> str:
-        """The set's name, or the top tree's height/width: an HSS key says nothing of the others."""
+        """The top tree's height/width, such as `15/8`, or the name of the SLH-DSA set.
+
+        An LMS public key does not hold the parameters of the trees below the top one.
+        """
         return self._params.name
 
     @property
     def hash(self) -> str:
+        """The hash function's name, such as `sha256`. For SLH-DSA it is `sha2` or `shake`."""
         return self._params.hash
 
     @property
     def experimental(self) -> bool:
-        """Whether no standard defines its parameters."""
+        """Whether the key has parameters that no standard defines."""
         return self._params.experimental
 
     @property
     def levels(self) -> int | None:
-        """HSS's L. None for another scheme."""
+        """How many levels of trees an LMS key has (L in RFC 8554), or `None` for SLH-DSA."""
         return self._verifier.levels
 
     def verify(
@@ -115,10 +132,14 @@ class PublicKey(Described):
         engine: str | Engine = "auto",
         experimental: bool = False,
     ) -> None:
-        """Raise InvalidSignature unless this key signed `data`, which is bytes or a binary file.
+        """Check that `signature` is this key's signature on `data`, or raise `InvalidSignature`.
 
-        It runs on the CPU unless `engine` names another. An experimental set, or such a hash on
-        any level, needs `experimental`.
+        It returns `None` if the signature is valid. `data` is bytes or a binary file of any size.
+        The check runs on the CPU, unless `engine` is another `Engine` or the name of one.
+        Parameters that no standard defines, in any of the trees, need `experimental=True`.
+
+        Unlike `merklink verify`, this method also accepts data that forms a message of one of
+        merklink's protocols.
         """
         signature = bytes(memoryview(signature))
         self._params.check_opt_in(experimental)
@@ -208,7 +229,7 @@ def _unwrap(content: bytes) -> Verifier:
     if fitting := algorithms_of_raw_key(content):
         raise InvalidInput(
             f"it has the size of a raw {table.names(fitting)} key, which does not name its set; "
-            "make PEM of it with `merklink export --params`"
+            "convert it to PEM with `merklink export --params SET`"
         )
     if kind is Kind.RAW or (kind is Kind.UNKNOWN and data.startswith(b"\0")):
         return table.read_raw_key(data)  # if it is damaged, the scheme says how

@@ -127,7 +127,7 @@ def mere_file(
         remedy = (
             "`merklink boot update` signs those"
             if WITHIN_CMS.intersection(found)
-            else "`merklink sign --format cms` signs it as a mere file"
+            else "`merklink sign --format cms` signs it safely, as an ordinary file"
         )
         nouns = " or ".join(each.noun for each in found)
         raise refusal(f"a signature on {name} could pass for {nouns}; {remedy}")

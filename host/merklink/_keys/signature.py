@@ -42,18 +42,27 @@ def misfit(signature: bytes, algorithm: Algorithm, error: Malformed) -> InvalidS
 
 @dataclass(frozen=True, kw_only=True)
 class SignatureInfo(Described):
-    """The parameters and index that a signature names, as an HSS signature does.
+    """The parameters and the index that an LMS signature states. Get one from `parse`.
 
-    Only verifying it shows them to be true.
+    They are only claims until the signature has been verified.
     """
 
     params: str
+    """Each tree's height/width, top tree first, such as `15/8,10/8`."""
     hash: str
+    """The name of the top tree's hash function."""
     index: int
-    experimental: bool = False  # on any level; `hash` is the top tree's
+    """The number of the one-time key that made the signature, counted from 0."""
+    experimental: bool = False
+    """Whether any of the trees has a hash function that no standard defines."""
 
     @classmethod
     def parse(cls, signature: bytes) -> "SignatureInfo":
+        """Read the bytes of an LMS signature, without verifying it.
+
+        It raises `InvalidSignature` for anything else, including an SLH-DSA signature, which does
+        not state its parameters.
+        """
         params, index, _ = heading_of(signature)
         return cls(
             params=params.name, hash=params.hash, index=index, experimental=params.experimental

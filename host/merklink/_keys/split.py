@@ -56,9 +56,10 @@ def _range_to_move(source: KeyFile, state: State, count: int | None) -> State:
         raise InvalidInput(f"a split moves 1 signature or more, not {count}")
     leaves = max((spare_leaves + 1) // 2, 1) if count is None else -(-count // per_leaf)
     if leaves > spare_leaves:
+        remedy = "ask for fewer" if spare_leaves else "make a new key instead"
         raise InvalidInput(
             f"{source.name} can spare at most {spare_leaves * per_leaf} signatures, "
-            f"in steps of {per_leaf}"
+            f"in steps of {per_leaf}; {remedy}"
         )
     start = state.end - leaves * per_leaf
     return State(start, start, state.end, state.roots[:1])

@@ -31,10 +31,17 @@ def advise(
     max_key_seconds: float = 300,
     engine: str | Engine = "auto",
 ) -> Advice:
-    """List the keys that make at least so many signatures.
+    """Return an `Advice` that lists LMS keys which make at least `signatures` signatures.
 
-    The one recommended has the smallest signature of those that `engine` generates within
-    `max_key_seconds`. With `cnsa`, only keys that CNSA 2.0 allows are listed.
+    It recommends the key with the smallest signature among those that `engine` generates within
+    `max_key_seconds`, or the quickest if there is none. `engine` is an `Engine` or the name of one,
+    and is timed briefly.
+
+    `hash` is `sha256` by default. With `cnsa=True`, only keys of one tree are listed, as the NSA's
+    CNSA 2.0 suite requires, and the default hash is `sha256-192`.
+
+    It raises `InvalidInput` if no key makes that many signatures, or if the hash is not a standard
+    one.
     """
     most_levels = 1 if cnsa else MAX_LEVELS
     if not 1 <= signatures <= 1 << _TALLEST * most_levels:
@@ -55,7 +62,11 @@ def compare(
     max_key_seconds: float = 300,
     engine: str | Engine = "auto",
 ) -> Advice:
-    """As `advise`, for keys of your own choosing, such as `compare("20/8", "10/8,10/8")`."""
+    """Return an `Advice` on the keys that you name, as in `compare("20/8", "10/8,10/8")`.
+
+    Each of `params` lists one key's trees as height/width, top tree first. The other arguments are
+    as for `advise`. It raises `InvalidInput` for parameters that LMS does not have.
+    """
     if not params or not all(isinstance(each, str) for each in params):
         raise InvalidInput('give each key as an argument of its own: compare("20/8", "10/8,10/8")')
     return _weigh([parse_levels(each, hash) for each in params], max_key_seconds, engine, [])
@@ -79,7 +90,9 @@ def _weigh(
     notes: Sequence[str],
 ) -> Advice:
     if not max_key_seconds > 0:
-        raise InvalidInput(f"the time for a key is a positive number, not {max_key_seconds}")
+        raise InvalidInput(
+            f"the time allowed for generating a key must be above 0 seconds, not {max_key_seconds}"
+        )
     if keys[0][0].experimental:
         raise InvalidInput(f"{keys[0][0].hash} is experimental; choose from {', '.join(HASHES)}")
     engine = engine_for(engine, [level for key in keys for level in key])

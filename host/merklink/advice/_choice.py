@@ -23,20 +23,26 @@ _FABRICS = {"sha256": (1.0, 64, 9), "shake256": (0.25, 136, 1)}
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
-    """`key_seconds` and `sign_seconds` are scaled from a short run. The others are calculated.
-
-    `sign_seconds` is the hashing alone, without the key file's sync.
-    """
+    """The sizes and times of one LMS key. It is one row of an `Advice`."""
 
     params: str
+    """Each tree's height/width, top tree first, as `PrivateKey.generate` takes them."""
     hash: str
+    """The name of the hash function."""
     signatures: int
+    """How many signatures the key makes."""
     signature_bytes: int
+    """The size of each signature."""
     key_seconds: float
+    """The time to generate the key on the chosen engine, estimated from a short run."""
     fabric_key_seconds: float | None
+    """That time projected for an FPGA engine of the default size, or `None` if there is none."""
     sign_seconds: float
+    """The estimated time to sign. It counts the hashing, but not writing the key file."""
     first_air_seconds: float
+    """The calculated time to send one whole signature over the link, at its highest rate."""
     later_air_seconds: float
+    """That time for later signatures, which leave out the part that the upper trees repeat."""
 
 
 @dataclass(frozen=True)

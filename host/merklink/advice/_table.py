@@ -22,12 +22,16 @@ _HEADINGS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Advice:
-    """It prints as a table, in a terminal and in a notebook."""
+    """The result of `advise` or `compare`. It prints as a table, in a terminal or a notebook."""
 
     choices: tuple[Choice, ...]
+    """The keys that were compared."""
     recommended: Choice
+    """The one of `choices` that is recommended."""
     engine: str
+    """The name of the engine that was timed."""
     notes: tuple[str, ...]
+    """Remarks for people. The first says why that key is recommended."""
 
     def __str__(self) -> str:
         return _as_text(self)
@@ -67,12 +71,13 @@ def _count(signatures: int) -> str:
 
 def _notes(advice: Advice) -> list[str]:
     return [
-        "key time, signing time: estimated from a short run here, as if the machine were idle",
-        "signing time: hashing only; syncing the key file adds milliseconds, once for a batch",
-        f"on the fabric: the default size's key time, projected at {BOARD_CLOCK_HZ // 10**6} MHz, "
-        f"which is routed for {' and '.join(ROUTED_DESIGNS)}, and otherwise assumed",
-        f"first airtime: a signature at the link's limit at {BAUD:,} baud, calculated",
-        "later airtime: the same, once the listener has the upper levels",
+        "key time: the time to generate the key on this machine when idle, estimated",
+        "on the fabric: the key time on an FPGA engine of the default size, projected at "
+        f"{BOARD_CLOCK_HZ // 10**6} MHz; that clock is routed for "
+        f"{' and '.join(ROUTED_DESIGNS)}, and assumed for other hashes",
+        "signing time: the hashing alone, estimated; writing the key file adds milliseconds",
+        f"first airtime: the least time to send a signature at {BAUD:,} baud, calculated",
+        "later airtime: the same without the upper trees' part, which the listener has by then",
         f"* Recommended. {advice.notes[0]}",
         *advice.notes[1:],
     ]
