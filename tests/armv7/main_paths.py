@@ -79,7 +79,9 @@ def test_it_is_a_32_bit_arm_and_finds_neon():
 
 
 def test_the_board_manuals_first_signature_verifies():
-    (line,) = re.findall(r"^merklink keygen first .*", (ROOT / "docs/board.md").read_text(), re.M)
+    (line,) = re.findall(
+        r"^merklink keygen first .*", (ROOT / "docs/start/real-board.md").read_text(), re.M
+    )
     path = {"PATH": f"{ARM}:{os.environ['PATH']}"}
     said = subprocess.check_output(line, shell=True, env=os.environ | path, text=True)
     assert "valid signature" in said

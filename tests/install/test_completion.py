@@ -1,4 +1,4 @@
-"""Tab, pressed in real shells that were set up as docs/install.md says."""
+"""Tab, pressed in real shells that were set up as docs/reference/builds.md says."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from click.shell_completion import ShellComplete
 
 from merklink import _cli
 
-DOCS = Path(__file__).parents[2] / "docs/install.md"
+DOCS = Path(__file__).parents[2] / "docs/reference/builds.md"
 SHELLS = {
     "bash": "bash --norc",
     "zsh": "zsh -f",

@@ -28,7 +28,7 @@ def test_the_sdist_builds_a_whole_wheel_that_works_elsewhere(tmp_path, monkeypat
         wheel.extractall(tmp_path / "site")
         packed = {name.removeprefix("merklink/") for name in wheel.namelist()}
 
-    assert {"LICENSE", "Makefile", "overlays/overlays.mk", "docs/board.md"} <= sources
+    assert {"LICENSE", "Makefile", "overlays/overlays.mk", "docs/start/real-board.md"} <= sources
     junk = (".venv", ".tools", "build/", "dist/", "_cache/", "__pycache__", "_checkpoints")
     assert not [name for name in sources | packed if any(part in name for part in junk)]
     assert not [name for name in sources if name.endswith((".key", ".so", ".bit"))]

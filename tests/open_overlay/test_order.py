@@ -92,7 +92,7 @@ def test_a_bad_setting_is_explained(settings, complaint):
 
 def test_the_currents_are_those_of_the_manual():
     estimates = json.loads(supply.CURRENTS.read_text())
-    rows = (designs.ROOT / "docs/power.md").read_text().splitlines()
+    rows = (designs.ROOT / "docs/evidence/power.md").read_text().splitlines()
     for size, amps_per_mhz in estimates["amps_per_mhz"].items():
         (row,) = (row for row in rows if f"| `{size}` |" in row)
         higher = max(map(float, row.split("|")[5:7]))
