@@ -220,8 +220,8 @@ class Link(Closing):
     def linger(self) -> None:
         """Stay to repeat the last acknowledgement, until the sender has not asked for 3 seconds.
 
-        An acknowledgement can be lost on its way. Call this after `receive` if the program is about
-        to leave the link open but unused for a long time, so that the sender does not time out.
+        An acknowledgement can be lost, and is repeated only during a call on this link. So call
+        this after `receive` if long work comes next, or the sender may time out meanwhile.
         """
         self._endpoint.linger()
 
