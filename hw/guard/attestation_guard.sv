@@ -1,6 +1,6 @@
 // Makes an attestation ROM immutable and atomic, and keeps the PUF and the prover's stack to it.
 // A clock that breaks a rule has `allow` low, and the next has `core_reset` high.
-// docs/attestation-guard.md has the rules, and what they assume of the processor.
+// docs/design/attestation-guard.md has the rules, and what they assume of the processor.
 `default_nettype none
 
 module attestation_guard #(

@@ -1,4 +1,4 @@
-"""The two faults of SDS-OTS (docs/attestation-prover.md)."""
+"""The two faults of SDS-OTS (docs/design/attestation.md)."""
 
 import hashlib
 from math import comb, log2

@@ -61,7 +61,7 @@ def test_a_bad_request_and_a_clone_get_nothing(program, call):
 
 
 def secrets_of(scheme, call):
-    """By the derivation in docs/attestation-protocol.md."""
+    """By the derivation in docs/reference/attestation.md."""
     device, measurement = (hashlib.sha256(each).digest() for each in (call.helper, call.firmware))
 
     def derive(purpose, source, rest):

@@ -1,5 +1,5 @@
 /*
- * The device's side of remote attestation (docs/attestation-protocol.md). It is freestanding, uses
+ * The device's side of remote attestation (docs/reference/attestation.md). It is freestanding, uses
  * no heap, and keeps nothing from one call to the next.
  */
 #ifndef MERKLINK_PROVER_H

@@ -1,4 +1,7 @@
-/* A seed that only one chip's SRAM gives back. See docs/puf.md. The caller wipes the stack. */
+/*
+ * A seed that only one chip's SRAM gives back. See docs/design/attestation.md.
+ * The caller wipes the stack.
+ */
 #ifndef MERKLINK_PROVER_PUF_H
 #define MERKLINK_PROVER_PUF_H
 

@@ -1,5 +1,5 @@
 /*
- * SDS-OTS, for comparison only (docs/attestation-prover.md). The digits are as in Roman et al.,
+ * SDS-OTS, for comparison only (docs/design/attestation.md). The digits are as in Roman et al.,
  * section 2.3. Their chains overlap; here each hash names its purpose, key, chain and step.
  */
 #include "bytes.h"

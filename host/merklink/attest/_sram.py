@@ -43,9 +43,9 @@ def modelled_sram(chip: int, *, noise: float = 0.04) -> Callable[[], bytes]:
     """Return a function that gives the 4,096 bytes of a simulated SRAM after each power-up.
 
     Each cell prefers to power up as 0 or as 1. The preferences depend only on the number `chip`,
-    so anyone can copy a simulated chip, and it holds no real secret. `noise` is the share of cells
-    that miss their preferred value at a power-up. Two functions made with the same arguments give
-    the same series of power-ups.
+    and are the same in every release. So anyone can copy a simulated chip, and it holds no real
+    secret. `noise` is the share of cells that miss their preferred value at a power-up. Two
+    functions made with the same arguments give the same series of power-ups.
 
     Raises `InvalidInput` if `chip` is not an integer, or `noise` is not from 0 to 0.5.
     """
