@@ -113,8 +113,8 @@ def test_the_command_gives_the_same_advice_and_a_call_that_works(cli, a_millisec
     [
         (["--signatures", "0"], "1 to 2^200"),
         (["--signatures", str(2**200 + 1)], "1 to 2^200"),
-        (["--max-key-seconds", "nan"], "positive"),
-        (["20/8", "--cnsa"], "not both"),
+        (["--max-key-seconds", "nan"], "above 0 seconds"),
+        (["20/8", "--cnsa"], "leave them out"),
         (["21/8"], "no height 21"),
     ],
 )

@@ -88,9 +88,9 @@ def test_a_key_that_signs_during_the_import_is_left_to_hash_sigs(cli, monkeypatc
 @pytest.mark.parametrize(
     ("spoil", "status", "cause"),
     [
-        (lambda: change("old.prv", 20), 2, "not this private key's"),  # SEED
-        (lambda: change("old.prv", 60), 2, "not this private key's"),  # I
-        (lambda: change("old.pub", 59), 2, "not this private key's"),
+        (lambda: change("old.prv", 20), 2, "does not belong to this private key"),  # SEED
+        (lambda: change("old.prv", 60), 2, "does not belong to this private key"),  # I
+        (lambda: change("old.pub", 59), 2, "does not belong to this private key"),
         (lambda: change("old.prv", 0), 3, "past its last"),
         (lambda: change("old.prv", 8, to=0xA7), 2, "192 branch"),
         (lambda: Path("old.prv").write_bytes(b"\xff" * 64), 3, "spent"),

@@ -183,7 +183,7 @@ def test_a_scheme_may_only_verify(cli):
 
 
 def test_what_a_key_can_do_shows_in_its_type():
-    with pytest.raises(InvalidInput, match="no StatefulPrivateKey"):
+    with pytest.raises(InvalidInput, match="not a StatefulPrivateKey"):
         StatefulPrivateKey.generate("slh.key", "SLH-DSA-SHA2-128f")
     with PrivateKey.generate("slh.key", "SLH-DSA-SHA2-128f") as key:
         assert isinstance(key, StatelessPrivateKey)
