@@ -23,7 +23,7 @@ def test_a_session_through_a_faulty_simulator(start, key, stranger):
     sent = json.loads(finish(sender)[0])["messages"]
     assert [message["index"] for message in sent] == [0, 1, 2]
     _, errors = finish(start(f"send --port {a} --key stranger.key empty"), 1)
-    assert "trusts" in errors
+    assert "does not trust its key" in errors
     finish(start(f"send --port {a} --key alice.key empty"))
     events = [json.loads(line) for line in finish(listener)[0].splitlines()]
     assert [event.get("reason", event.get("name")) for event in events] == [

@@ -139,7 +139,7 @@ def test_nothing_that_a_stranger_sends_spends_an_index(boards):
         for variant in request, flip(-1)(request), request[:-1], request[:1], request[:40]:
             b(variant)
     for sealed in False, True:
-        with pytest.raises(MessageRefused, match="trusts"):
+        with pytest.raises(MessageRefused, match="does not trust its key"):
             c.send(b, b, sealed=sealed)
     assert (b.key.index, spent, len(b.delivered)) == (2, 2, 3)
 

@@ -74,7 +74,7 @@ def test_a_wrong_peer_or_a_spent_key_or_a_long_line_is_explained(keys, bridges, 
     a.type("one more")
     a.wait_for("is spent; make a new key")
     b.type("can you sign for this?")
-    b.wait_for("is not the listener's")
+    b.wait_for("a key that the listener does not hold")
     with pytest.raises(InvalidInput, match="a line has 1 to 4,096 bytes, not 4,097"):
         a.chat.send("x" * 4097)
 
