@@ -45,7 +45,7 @@ def test_the_last_signature_is_kept_for_a_rollover(vendor, cli):
     vendor.init().path("heir")
     vendor.key("pk").advance(vendor.key("pk").remaining - 1)
     rest = ("heir.crt", "--key", "pk.key", "-o", "last.auth")
-    assert "rollover" in cli("boot", "update", "db", *rest, status=3).err
+    assert "replacing the PK" in cli("boot", "update", "db", *rest, status=3).err
     cli("boot", "update", "pk", *rest)
     assert vendor.apply(Path("last.auth").read_bytes()) is None
 

@@ -70,7 +70,7 @@ def test_enrolling_what_can_vouch_for_nothing_says_so(vendor, cli, options, caus
         "apply u",
     ):
         warning = cli("boot", *call.split()).err
-        assert "CN=odd will vouch for nothing" in warning and cause in warning
+        assert "CN=odd in db will not let any stage boot" in warning and cause in warning
 
 
 def test_debians_ca_can_vouch(vendor, cli, vectors):
@@ -85,7 +85,7 @@ def test_a_wrong_call_costs_nothing(vendor, cli, rsa):
         "update dbx kek.key -o u": "private key",
         "update PK pk.crt kek.crt -o u": "one certificate",
         "update KEK rsa.crt -o u": "takes LMS or SLH-DSA keys",
-        "update KEK --image store/trust.json -o u": "holds no sha256",
+        "update KEK --image store/trust.json -o u": "cannot hold sha256",
         "update dbx store/trust.json -o u": "--image",
         "update db -o u": "Give a FILE",
         "update db kek.crt -o kek.key": "never overwritten",
@@ -95,7 +95,7 @@ def test_a_wrong_call_costs_nothing(vendor, cli, rsa):
     with PrivateKey.open("pk.key") as key:
         assert key.index == 1  # its certificate
     assert "already" in cli("boot", "init", "--pk", "kek.crt", "--store", "store", status=2).err
-    assert "no signed update" in cli("boot", "apply", "pk.crt", "--store", "store", status=2).err
+    assert "not a signed update" in cli("boot", "apply", "pk.crt", "--store", "store", status=2).err
     assert "boot init" in cli("boot", "show", status=2).err
 
 

@@ -48,7 +48,7 @@ def test_a_list_in_every_form(vendor, cli):
 @pytest.mark.parametrize(("name", "count"), [("DBXUpdate.bin", 26), ("from-efivarfs.esl", 1)])
 def test_other_peoples_lists(cli, vectors, name, count):
     assert len(revoked_by(cli, vectors / "reported" / name)) == count
-    assert "no stage" in cli(*REVOKE, "--image", vectors / "reported" / name, status=2).err
+    assert "not a boot stage" in cli(*REVOKE, "--image", vectors / "reported" / name, status=2).err
 
 
 def test_every_certificate_of_a_file_in_every_form(vendor, cli):
@@ -71,7 +71,7 @@ def test_nothing_to_revoke_is_an_error(cli):
         assert "no entries" in cli(*REVOKE, "held", status=2).err
     Path("held").write_bytes(uuid4().bytes_le + list_of(bytes(32))[16:])
     assert "has the type" in cli(*REVOKE, "held", status=2).err
-    assert "no stage" in cli(*REVOKE, "--image", "held", status=2).err
+    assert "not a boot stage" in cli(*REVOKE, "--image", "held", status=2).err
 
 
 def test_only_a_stage_is_listed_by_its_hash(vendor, cli):
@@ -81,7 +81,7 @@ def test_only_a_stage_is_listed_by_its_hash(vendor, cli):
     cli("sign", "signer.key", "kernel")
     cli(*["update", "create", "kernel", "--key", "signer.key", "--sequence", "1", "-o", "u.suit"])
     for name in "pk.crt", "kernel.p7s", "kernel.sig", "pk.key", "pk.cbor", "u.suit", "empty":
-        assert "no stage" in cli(*REVOKE, "--image", name, status=2).err
+        assert "not a boot stage" in cli(*REVOKE, "--image", name, status=2).err
     for content in (
         b"\x7fELF\2\1\1\0\xff" + Path("pk.crt").read_bytes(),
         b"0 is how a script begins",

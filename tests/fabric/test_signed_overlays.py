@@ -48,7 +48,7 @@ def test_an_update_becomes_the_overlay_and_a_bad_one_is_rolled_back(update, load
     update(1, "first")
     open_engine("fabric")
     assert loaded == ["first"]
-    assert "rolled back" in update(2, WRONG_DESIGN, status=1).err
+    assert "failed the device's self-test" in update(2, WRONG_DESIGN, status=1).err
     assert loaded == ["first", WRONG_DESIGN, "first"]
     assert (overlay_folder() / "sha256.bit").read_bytes() == bitstream("first")
     engine = open_engine("fabric")
@@ -149,7 +149,7 @@ def test_every_load_is_checked(cli, update, loaded, built):
     for unsigned in built.glob("shake256.*"):
         shutil.copy(unsigned, files)
     keygen = "keygen", "x", "--params", "5/1", "--hash", "shake256", "--engine", "fabric"
-    assert "shake256.bit is not as" in cli(*keygen, status=4).err
+    assert "shake256.bit differs from" in cli(*keygen, status=4).err
 
     shutil.copy(default_folder() / "a/manifest.suit", default_folder() / "b")
     refused("not the one that was installed")

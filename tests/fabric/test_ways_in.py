@@ -15,7 +15,7 @@ from merklink._storage.files import scratch_state
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pynq")
 
-REFUSAL = "signed overlays only, and sha256.bit is not as the running update has it"
+REFUSAL = "signed overlays only, and sha256.bit differs from what the running update signed"
 FABRIC = {"engine": "fabric"}
 
 

@@ -63,8 +63,8 @@ SHOWN = {
         r"^Enrolled: pump, with the firmware 689f006c969d55f7\n$",
         r"^Verdict: trusted, proven\n",
         r"^Verdict: firmware-changed, not proven\n",
-        r"^Verdict: wrong-device, not proven\n.*cannot recover the seed",
-        r"^Verdict: wrong-device, not proven\n.*replayed",
+        r"^Verdict: wrong-device, not proven\n.*cannot recover the secret",
+        r"^Verdict: wrong-device, not proven\n.*copy of an old answer",
         r"\nFirst answer +(\w+ +(\w+)) +yes\nAsked again +\1 +yes\nChanged \w+ +\w+ +(?!\2)\w+ +no",
         r"^Firmware changed: firmware-changed, .* 0\nFirmware put back: trusted, .* 1\n$",
     ],
@@ -75,6 +75,6 @@ SHOWN = {
         r"^\$ merklink boot verify.*The boot chain passed(?!.*exit status)",
         rf"^\$ merklink boot verify.*stage 3, kernel, is refused[^\n]*\n{REFUSED}",
         rf"Added CN=signer to dbx.*stage 1, loader, is refused[^\n]*is revoked\n{REFUSED}",
-        rf"Replaced PK with CN=new-pk.*late.auth was refused[^\n]*rolled over\n{REFUSED}",
+        rf"Replaced PK with CN=new-pk.*late.auth was refused[^\n]*new PK\n{REFUSED}",
     ],
 }

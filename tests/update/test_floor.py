@@ -163,7 +163,7 @@ def test_without_any_witness_nothing_is_installed(cli, releases, device):
 def test_a_retired_keys_update_still_sets_the_floor(cli, device, tmp_path, harm):
     heir = Vendor(tmp_path, "heir")
     cli("update", "init", "--device", "device", "--trust", "heir.pub", "--force")
-    assert "whole, but" in status(cli).err
+    assert "undamaged, but" in status(cli).err
     HARMS[harm]()
     device = Device(device.folder)
     assert_too_old(device, heir.release(5))

@@ -57,7 +57,7 @@ def test_refusals_name_their_cause_and_leave_the_running_image(update, vendor):
     for reason, path in bad_updates(vendor):
         assert device.slots.spare() is None  # no byte of an image is taken before its manifest
         outcome = update("install", path, "--json", status=1)
-        assert outcome.json["reason"] == reason and REASONS[reason] in outcome.err
+        assert outcome.json["reason"] == reason and REASONS[reason][0] in outcome.err
         assert device.image.read_bytes() == image_of(5)
     update("install", vendor.release(6))
 
@@ -111,7 +111,7 @@ def test_a_self_test_may_be_a_function(vendor):
 
     device = vendor.device()
     device.self_tests.append(test)
-    with pytest.raises(MessageRefused, match="rolled back: no clock"):
+    with pytest.raises(MessageRefused, match=r"self-test \(no clock"):
         install(device, vendor.release(1, {"app": b"no clock"}))
     assert not device.image.exists()
 
@@ -144,7 +144,7 @@ def test_new_settings_keep_the_floor(update, vendor):
     assert "--force" in update("init", "--trust", "heir.pub", status=2).err
     update("init", "--trust", "heir.pub", "--force")
     assert "trusts" in update("install", vendor.release(6), status=1).err
-    assert "4, after 5" in update("install", heir.release(4), status=1).err
+    assert "it has 4, and the device has run 5" in update("install", heir.release(4), status=1).err
     update("install", heir.release(6))
 
 

@@ -93,7 +93,7 @@ def test_both_ends_name_the_cause_of_a_refusal(cli, vendor, device, bridges, sta
         receiver = start(bridges)
         outcome = cli("update", "push", "--port", bridges.a, path, "--json", status=1)
         assert outcome.json["reason"] == receiver.exception().reason == reason
-        assert REASONS[reason] in outcome.err
+        assert REASONS[reason][0] in outcome.err
     assert device.image.read_bytes() == image_of(5)
 
 

@@ -46,7 +46,7 @@ def test_a_lost_link_does_not_lower_the_floor(vendor, tmp_path):
     with pytest.raises(InvalidInput, match="must be a symbolic link"):
         install(copy, old)
     (device.folder / "current").unlink()
-    with pytest.raises(MessageRefused, match="1, after 3"):
+    with pytest.raises(MessageRefused, match="it has 1, and the device has run 3"):
         install(device, old)
 
 

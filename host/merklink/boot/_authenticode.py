@@ -1,4 +1,4 @@
-"""The signatures inside a PE image, RSA or hash-based. See docs/dual-signatures.md.
+"""The signatures inside a PE image, RSA or hash-based. See docs/reference/boot.md.
 
 Each is a PKCS #7 SignedData of an SpcIndirectDataContent, which holds the image's digest, as in
 Microsoft's "Windows Authenticode Portable Executable Signature Format".

@@ -47,7 +47,7 @@ def walk(trust: Trust, stages: Iterable[Path], policy: str) -> Iterator[Verdict]
             yield Verdict(str(path), str(refusal.file or path), refusal.reason, str(refusal))
             return
         for companion in stage.companions.digests:
-            yield Verdict(str(path), str(companion), None, f"vouched for with {path.name}")
+            yield Verdict(str(path), str(companion), None, f"checked together with {path.name}")
 
 
 def _unrevoked(trust: Trust, path: Path) -> Stage:
@@ -55,11 +55,11 @@ def _unrevoked(trust: Trust, path: Path) -> Stage:
     files = [path, *companions_of(path)]
     for file in files:
         if not file.is_file():
-            raise Refused("missing", "it is missing, or no regular file", file=file)
+            raise Refused("missing", "it is missing, or is not a regular file", file=file)
     stages = list(map(Stage, files))
     for each in stages:
         if trust.forbidden.of_stage(each.revoked_by):
-            raise Refused("revoked-image", "its hash is in dbx", file=each.path)
+            raise Refused("revoked-image", "it is revoked: its hash is in dbx", file=each.path)
     return stages[0]
 
 
@@ -90,14 +90,21 @@ def _judge(trust: Trust, stage: Stage, policy: str) -> str:
 def _unsigned(trust: Trust, stage: Stage) -> Refused:
     lacks = f"it has no {signature_of(stage.path).name}"
     if not stage.is_overlay:
-        return Refused("unsigned", f"{lacks}, and its hash is not in db")
+        return Refused(
+            "unsigned",
+            f"{lacks}, and its hash is not in db; sign it with `merklink sign --format cms`",
+        )
     if trust.allowed.of_stage(stage.to_revoke):
         return Refused(
             "unbound",
             "db lists the bitstream alone, and not which .hwh and .dtbo go with it; enrol the "
             "overlay with `merklink boot update db --image`",
         )
-    return Refused("unsigned", f"{lacks}, and db does not list it with these .hwh and .dtbo files")
+    return Refused(
+        "unsigned",
+        f"{lacks}, and db does not list it with these .hwh and .dtbo files; sign it with "
+        "`merklink boot sign`",
+    )
 
 
 def _meet(trust: Trust, claims: Sequence[Claim], kinds: Sequence[Kind]) -> str:
@@ -119,7 +126,10 @@ def _meet(trust: Trust, claims: Sequence[Claim], kinds: Sequence[Kind]) -> str:
 
 def _trusted(trust: Trust, claim: Claim) -> str:
     if claim.kind and not claim.signer:
-        raise Refused("unknown-signer", "its signer is not in db, and sends no certificate")
+        raise Refused(
+            "unknown-signer",
+            "its signer is not in db, and the signature has no certificate to name it",
+        )
     try:
         claim.verify()
     except Refused:
@@ -134,15 +144,23 @@ def _trusted(trust: Trust, claim: Claim) -> str:
     void = {e.certificate: e.by for e in trust.variables[Variable.DB] if trust.is_void(e)}
     if chain := path_to(list(filter(None, void)), claim.signer, claim.offered):
         kek = trust.authorities[void[chain[-1]]].subject
-        raise Refused("revoked-signer", f"its signer, {who}, hangs from {kek}, a revoked KEK")
-    raise Refused("unknown-signer", f"its signer, {who}, has no chain to a certificate in db")
+        raise Refused(
+            "revoked-signer", f"its signer, {who}, was trusted only through {kek}, a revoked KEK"
+        )
+    raise Refused(
+        "unknown-signer",
+        f"its signer, {who}, is not in db, and no CA in db has certified it; "
+        "`merklink boot update db` adds a signer",
+    )
 
 
 def _refuse_revoked(trust: Trust, chain: Sequence[Certificate], claim: Claim) -> None:
     who = f"its signer, {chain[0].subject},"
     if revoked := trust.revocation(chain, claim.offered):
         is_own = fingerprint(revoked) == fingerprint(chain[0])
-        how = "" if is_own else f" hangs from {revoked.subject}, which"
+        how = "" if is_own else f" is certified through {revoked.subject}, which"
         raise Refused("revoked-signer", f"{who}{how} is revoked")
     if any(trust.is_retired(fingerprint(each)) for each in chain):
-        raise Refused("retired-key", f"{who} is, or hangs from, a PK that was rolled over")
+        raise Refused(
+            "retired-key", f"{who} is a PK that was replaced, or is certified through one"
+        )

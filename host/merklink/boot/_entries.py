@@ -57,7 +57,9 @@ def describe(entries: Sequence[Entry]) -> str:
 def warn_of_the_powerless(variable: Variable, entries: Iterable[Entry]) -> None:
     for entry in entries if variable is Variable.DB else ():
         if entry.type is EntryType.X509 and (why := why_powerless(parsed(entry.data))):
-            _log.warning("%s will vouch for nothing in db: %s", parsed(entry.data).subject, why)
+            _log.warning(
+                "%s in db will not let any stage boot: %s", parsed(entry.data).subject, why
+            )
 
 
 def _read(variable: Variable, path: Path, owner: UUID) -> list[Entry]:
@@ -68,7 +70,8 @@ def _read(variable: Variable, path: Path, owner: UUID) -> list[Entry]:
         return list(decode_lists(lists))
     if kind_of(content) in (Kind.UNKNOWN, Kind.SIZED_SIGNATURE):
         raise InvalidInput(
-            "it is no certificate, signature list or update; `boot update --image` takes a stage"
+            "it is not a certificate, a signature list or an update; to list a boot stage, use "
+            "`merklink boot update --image`"
         )
     certificates = read_certificates(content)
     if pem.PUBLIC_KEY in pem.labels(content):
@@ -107,7 +110,7 @@ def _without_issuers(certificates: Sequence[Certificate], path: Path) -> list[Ce
 
 def _digests_of(variable: Variable, path: Path) -> list[bytes]:
     if not path.is_file():
-        raise InvalidInput(f"{path} is no regular file, as a stage must be")
+        raise InvalidInput(f"{path} is not a regular file, as a stage must be")
     if not is_image(path) and (what := _other_than_a_stage(path)):
         raise InvalidInput(f"{path} is {what}")
     stage = Stage(path)
@@ -124,21 +127,21 @@ def _other_than_a_stage(path: Path) -> str | None:
 
     content, remedy = read_at_most(path, MAX_UPDATE_BYTES), "; give it without --image"
     if not content:
-        return "empty, no stage"
+        return "empty, not a boot stage"
     if content.startswith(b"#!") or (pem.labels(content) and signature_of(path).exists()):
         return None  # a script, or a text that was signed as a stage, may quote a certificate
     try:
         if _lists_of(content) is not None:
-            return f"a signature list or an update of one, no stage{remedy}"
+            return f"a signature list or an update of one, not a boot stage{remedy}"
     except InvalidInput:
-        return "an update that is cut short, no stage"
+        return "an update that is cut short, not a boot stage"
     with suppress(InvalidInput):
         read_certificates(content)
-        return f"a certificate, no stage{remedy}"
+        return f"a certificate, not a boot stage{remedy}"
     kind = kind_of(content)
     # Any file may have an SLH-DSA signature's size, so there the name must agree.
     if kind is not Kind.UNKNOWN and (kind is not Kind.SIZED_SIGNATURE or path.suffix == ".sig"):
-        return f"{noun_for(content)}, no stage"
+        return f"{noun_for(content)}, not a boot stage"
     with suppress(InvalidSignature), Envelope.open(path):
-        return "a firmware update, no stage; give the image that is in it"
+        return "a firmware update, not a boot stage; give the image that is in it"
     return None

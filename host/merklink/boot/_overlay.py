@@ -48,7 +48,7 @@ class Companions:
         digests = {}
         for path in paths:
             if not path.is_file():
-                raise InvalidInput(f"{path} belongs to an overlay, but is no regular file")
+                raise InvalidInput(f"{path} belongs to an overlay, but is not a regular file")
             with path.open("rb") as file:
                 digests[path] = SHA256.of(file)
         return cls(digests)
@@ -80,7 +80,11 @@ class Companions:
             if path.suffix.lower() not in dict(listed):
                 raise Refused("unsigned", "it was not signed with this bitstream", file=path)
             if (path.suffix.lower(), digest) not in listed:
-                raise Refused("bad-signature", "another was signed with this bitstream", file=path)
+                raise Refused(
+                    "bad-signature",
+                    "it differs from the file that was signed with this bitstream",
+                    file=path,
+                )
         for ending, _ in sorted(listed - self._listing()):
             absent = bitstream.with_name(bitstream.stem + ending)
             raise Refused("missing", "it was signed with this bitstream, but is gone", file=absent)

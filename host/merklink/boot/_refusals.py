@@ -6,7 +6,7 @@ from merklink._errors import InvalidSignature
 
 
 class Refused(InvalidSignature):
-    """`reason` is a code for programs; docs/boot.md lists them. `file` is a stage's companion."""
+    """`reason` is a code from docs/reference/boot.md. `file` is a stage's companion."""
 
     def __init__(self, reason: str, explanation: str, *, file: Path | None = None) -> None:
         super().__init__(explanation, reason=reason)

@@ -83,11 +83,16 @@ class State:
         for old in self.applied:
             rivals = (old.by, old.variable) == (new.by, new.variable)
             if rivals and old.time > new.time and not (old.append and new.append):
-                raise Refused("stale", f"its signer's update of {old.time} has overtaken it")
+                raise Refused(
+                    "stale", f"its signer made a later update, dated {old.time}; sign a new one"
+                )
             # A KEK with a wrong clock can hold this up, but only until the PK revokes or drops it.
             both_of_dbx = old.variable is new.variable is Variable.DBX
             if both_of_dbx and old.time > new.time and old.by in self.trust.standing_keks:
-                raise Refused("stale", f"it would undo a KEK's later revocation, of {old.time}")
+                raise Refused(
+                    "stale",
+                    f"it would undo a KEK's later revocation, dated {old.time}; sign a new one",
+                )
 
 
 def _check_signer(trust: Trust, update: Update, signer: Certificate) -> None:
@@ -95,15 +100,19 @@ def _check_signer(trust: Trust, update: Update, signer: Certificate) -> None:
     if key == fingerprint(trust.pk):
         return
     if trust.is_retired(key):
-        raise Refused("retired-key", f"{who} is a PK that was rolled over")
+        raise Refused("retired-key", f"{who} is a PK that was replaced; sign with the new PK")
     if key in trust.revoked_keks:
-        raise Refused("revoked-signer", f"{who} is a revoked KEK")
+        raise Refused("revoked-signer", f"{who} is a revoked KEK; sign with another KEK or the PK")
     if key not in trust.standing_keks:
-        raise Refused("unknown-signer", f"{who} is neither the PK nor a KEK")
+        raise Refused(
+            "unknown-signer", f"{who} is neither the PK nor a KEK; `merklink boot show` lists those"
+        )
     if update.variable in (Variable.PK, Variable.KEK):
         raise Refused("not-allowed", f"only the PK may change {update.variable.value}")
     if update.variable is Variable.DBX and not update.append:
-        raise Refused("not-allowed", "only the PK may replace dbx, which can undo a revocation")
+        raise Refused(
+            "not-allowed", "only the PK may replace dbx, since that can undo a revocation"
+        )
 
 
 def _check_content(
@@ -114,13 +123,20 @@ def _check_content(
         key, who = fingerprint(certificate), certificate.subject
         if variable is Variable.DBX:
             if key in trust.platform_keys:
-                raise Refused("not-allowed", f"{who} is or was the PK, which is only rolled over")
+                raise Refused(
+                    "not-allowed",
+                    f"{who} is or was the PK, which cannot be revoked; "
+                    "`merklink boot update PK` replaces a PK",
+                )
             if key in trust.authorities and fingerprint(signer) != fingerprint(trust.pk):
-                raise Refused("not-allowed", f"{who} is or was a KEK, which only the PK revokes")
+                raise Refused("not-allowed", f"{who} is or was a KEK, which only the PK may revoke")
         elif trust.is_retired(key):
-            raise Refused("retired-key", f"{who} is a PK that was rolled over")
+            raise Refused("retired-key", f"{who} is a PK that was replaced; use a new key")
         elif variable is not Variable.DB and trust.is_revoked_by_pk(certificate):
-            raise Refused("revoked-signer", f"{who} is revoked, or hangs from a key that is")
+            raise Refused(
+                "revoked-signer",
+                f"{who} is revoked, or was certified by a revoked key; use a new key",
+            )
         elif variable is Variable.PK and key in trust.authorities.keys() - trust.platform_keys:
             # Whatever it wrote as a KEK would gain the PK's power.
             raise Refused("not-allowed", f"{who} is or was a KEK; the PK needs a key of its own")

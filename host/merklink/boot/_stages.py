@@ -80,7 +80,7 @@ class Stage:
             return []
         try:
             if not signature.is_file():  # a FIFO would never end
-                raise InvalidSignature(f"{signature.name} is no regular file")
+                raise InvalidSignature(f"{signature.name} is not a regular file")
             signers = cms_reader.parse_signers(read_at_most(signature, MAX_FILE_BYTES))
         except InvalidSignature as error:
             return [Claim(None, None, (), partial(_fail, error))]

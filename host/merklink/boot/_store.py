@@ -33,7 +33,9 @@ class Store:
         with self._locked():
             if self._path.exists():
                 raise InvalidInput(
-                    f"{self.folder} is a trust store already; it changes by `merklink boot apply`"
+                    f"{self.folder} is a trust store already; change it with "
+                    "`merklink boot apply`, "
+                    "or choose another --store"
                 )
             self._write(state)
 
@@ -57,7 +59,9 @@ class Store:
 
     def _require(self) -> None:
         if not self._path.exists():
-            raise InvalidInput(f"{self.folder} is no trust store; `merklink boot init` makes one")
+            raise InvalidInput(
+                f"{self.folder} is not a trust store; `merklink boot init` makes one"
+            )
 
     def _write(self, state: State) -> None:
         fields = _fields_of(state)

@@ -84,13 +84,13 @@ def check_entries(variable: Variable, entries: Sequence[Entry]) -> None:
         raise InvalidInput(f"PK holds one certificate, not {len(entries)}")
     for entry in entries:
         if entry.type not in _HOLDS[variable]:
-            raise InvalidInput(f"{variable.value} holds no {entry.type} entries")
+            raise InvalidInput(f"{variable.value} cannot hold {entry.type} entries")
         if entry.type is EntryType.X509:
             certificate = parsed(entry.data)
             if variable in (Variable.PK, Variable.KEK) and not certificate.key:
                 raise InvalidInput(
-                    f"{variable.value} takes {table.names(table.algorithms())} keys, which "
-                    f"{certificate.subject} has not; a classical key there could enrol anything"
+                    f"{variable.value} takes {table.names(table.algorithms())} keys, and "
+                    f"{certificate.subject} has another kind; make one with `merklink keygen`"
                 )
 
 
@@ -102,13 +102,16 @@ def authenticate(encoded: bytes, known: Sequence[Certificate]) -> tuple[Update, 
     time, signed, lists = _parse(encoded)
     signer = claimed_signer(signed, known)
     if not (signer and signer.key):
-        raise Refused("unknown-signer", "its signer is neither the PK nor a KEK")
+        raise Refused(
+            "unknown-signer",
+            "its signer is neither the PK nor a KEK; `merklink boot show` lists those",
+        )
     for variable, append in product(Variable, (True, False)):
         update = Update(variable, append, time, lists)
         with suppress(InvalidSignature):
             signed.verify(update.to_be_signed(), key=signer.key)
             return update, signer
-    raise Refused("bad-signature", "its signature does not match")
+    raise Refused("bad-signature", "its signature does not match; get a fresh copy of the update")
 
 
 def is_update(head: bytes) -> bool:
@@ -134,7 +137,7 @@ def _parse(encoded: bytes) -> tuple[datetime, SignedData, bytes]:
     if len(encoded) > MAX_UPDATE_BYTES:
         raise InvalidInput(f"it is over an update's limit of {MAX_UPDATE_BYTES >> 20} MiB")
     if not is_update(encoded):
-        raise InvalidInput("it is no signed update; `merklink boot update` makes one")
+        raise InvalidInput("it is not a signed update; `merklink boot update` makes one")
     moment = _TIME.unpack_from(encoded)
     try:
         span = _signature_span(encoded)

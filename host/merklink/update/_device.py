@@ -86,7 +86,9 @@ class Device:
         for key in trust:
             key._require(Need.COSE, "an update")
         if any(key.experimental for key in trust):
-            raise InvalidInput("a device trusts no key on an experimental hash")
+            raise InvalidInput(
+                "a device cannot trust a key with an experimental hash; use a standard key"
+            )
         folder.mkdir(parents=True, exist_ok=True)
         sync_folder(folder.absolute().parent)
         slots = Slots(folder)
@@ -94,7 +96,9 @@ class Device:
             if not is_device(folder):
                 slots.claim()
             elif not replace:
-                raise InvalidInput(f"{folder} is a device already; --force changes its settings")
+                raise InvalidInput(
+                    f"{folder} is a device already; add --force to change its settings"
+                )
             slots.survey()  # new settings bring back no floor that is lost
             fields = {
                 "trust": [key.public_bytes().hex() for key in trust],
@@ -128,7 +132,8 @@ class Device:
         with self.slots.locked():
             survey = self.slots.survey()
             if not survey.admits(manifest):
-                raise UpdateRefused("old-sequence", f"{manifest.sequence}, after {survey.floor}")
+                numbers = f"it has {manifest.sequence}, and the device has run {survey.floor}"
+                raise UpdateRefused("old-sequence", numbers)
             if survey.record_is_lost:
                 _log.warning("%s was damaged or lost, and is written anew", self.folder / STATE)
             running = survey.running

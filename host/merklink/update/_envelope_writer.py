@@ -95,7 +95,9 @@ def _by_name(images: Iterable[Path]) -> dict[str, Path]:
         if not source.is_file():
             raise InvalidInput(f"{source} is not a regular file, as an image must be")
         if not is_file_name(source.name):
-            raise InvalidInput(f"{source} cannot name a component; give it a printable name")
+            raise InvalidInput(
+                f"{source} has a name that an image cannot have; give it a printable name"
+            )
         refuse_secret_file(source)
         if not sources.setdefault(source.name, source).samefile(source):
             raise InvalidInput(f"two images are named {source.name}; rename one")

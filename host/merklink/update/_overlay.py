@@ -13,7 +13,7 @@ def try_overlays(slot: Path) -> None:
     designs = designs_in(slot / FILES)
     for design in DESIGNS:
         if design not in designs and (slot / FILES / f"{design}.bit").exists():
-            raise EngineError(f"{design}.bit came without {design}.hwh")
+            raise EngineError(f"{design}.bit came without {design}.hwh, which the update needs too")
     if designs:
         from merklink._engines.fabric.board import shared_board
 

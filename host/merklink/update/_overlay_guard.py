@@ -32,7 +32,7 @@ def _check(design: str, files: Files) -> None:
     for name in (f"{design}.bit", f"{design}.hwh", f"{design}.dtbo"):
         found = hashlib.sha256(files[name]).digest() if name in files else None
         if found != signed.get(name):
-            raise _refusal(f"{name} is not as the running update has it")
+            raise _refusal(f"{name} differs from what the running update signed")
 
 
 def _signed_digests() -> dict[str, bytes]:
@@ -50,4 +50,7 @@ def _signed_digests() -> dict[str, bytes]:
 
 
 def _refusal(cause: str) -> EngineError:
-    return EngineError(f"this board loads signed overlays only, and {cause}; install an update")
+    return EngineError(
+        f"this board loads signed overlays only, and {cause}; install the overlay with "
+        "`merklink update install`"
+    )

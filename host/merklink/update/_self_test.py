@@ -31,7 +31,7 @@ _SEARCH_PATHS = (
     *("PATH", "CDPATH", "ENV", "BASH_ENV", "LD_LIBRARY_PATH", "LD_PRELOAD"),
     *("PYTHONPATH", "PERL5LIB", "RUBYLIB", "NODE_PATH"),
 )
-_SET_AGAIN = "from the folder that has yours, run `merklink update init --force --self-test ...`"
+_SET_AGAIN = "run `merklink update init --force --self-test ...` in the test's own folder"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,10 @@ def parse_command(text: str) -> Command:
         raise InvalidInput(f"the self-test {text!r} is empty, or leaves a quote open") from None
     found = shutil.which(program)
     if found is None:
-        raise InvalidInput(f"the self-test's program, {program}, is missing or not executable")
+        raise InvalidInput(
+            f"the self-test's program, {program}, is missing or not executable; "
+            "give its path, as in ./check"
+        )
     words = (str(Path(found).absolute()), *arguments)
     if (script := script_of(words)) and not Path(script).exists():
         raise InvalidInput(f"the self-test's script, {script}, is missing")
@@ -70,11 +73,11 @@ def _refuse_stand_ins(words: tuple[str, ...], files: Path) -> None:
     names = names_in(words)
     for name in sorted(path.name for path in files.iterdir()):
         if name in names or hides_a_module(words, name):
-            why = f"the update's {name} would stand in for a file of the self-test"
-            raise UpdateRefused("self-test", f"{why}; rename it, or, {_SET_AGAIN}")
+            why = f"the test would use the update's {name} in place of its own file"
+            raise UpdateRefused("self-test", why, remedy=f"rename that image, or {_SET_AGAIN}")
     if (script := script_of(words)) and not Path(script).is_absolute():
         why = f"the device does not know where the self-test's {script} is"
-        raise UpdateRefused("self-test", f"{why}; {_SET_AGAIN}")
+        raise UpdateRefused("self-test", why, remedy=_SET_AGAIN)
 
 
 def _environment() -> dict[str, str]:

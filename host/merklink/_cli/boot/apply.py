@@ -17,7 +17,11 @@ from merklink.boot._update import MAX_UPDATE_BYTES
 @store_option
 @json_option
 def command(path: Path, store: Store, as_json: bool) -> None:
-    """Apply a signed UPDATE to the trust store: exit 0 if done, 1 if refused."""
+    """Apply a signed change to the trust store.
+
+    UPDATE is a file that `merklink boot update` wrote. No private key is needed here. The exit
+    status is 0 if the store took the update, and 1 if it refused it.
+    """
     try:
         update, signer, state = store.apply(read_at_most(path, MAX_UPDATE_BYTES))
     except Refused as refusal:

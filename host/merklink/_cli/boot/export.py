@@ -19,7 +19,8 @@ from merklink.boot._store import Store
 def command(folder: Path, store: Store, force: bool, as_json: bool) -> None:
     """Write PK.esl, KEK.esl, db.esl and dbx.esl into FOLDER.
 
-    What no longer counts is left out of KEK and db, since a list cannot say why.
+    Each file holds one list of the trust store, in the format that UEFI tools read (an EFI
+    signature list). Revoked entries are left out of KEK.esl and db.esl.
     """
     state = store.read()
     folder.mkdir(parents=True, exist_ok=True)

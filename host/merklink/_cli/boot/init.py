@@ -11,10 +11,34 @@ from merklink.boot._trust import Variable
 
 
 @click.command("init")
-@click.option("--pk", metavar="FILE", type=FILE, required=True, help="The platform key.")
-@click.option("--kek", metavar="FILE", type=FILE, multiple=True, help="May change db and dbx.")
-@click.option("--db", metavar="FILE", type=FILE, multiple=True, help="May sign stages.")
-@click.option("--dbx", metavar="FILE", type=FILE, multiple=True, help="Is revoked.")
+@click.option(
+    "--pk",
+    metavar="FILE",
+    type=FILE,
+    required=True,
+    help="The certificate of the platform key, which may change every list.",
+)
+@click.option(
+    "--kek",
+    metavar="FILE",
+    type=FILE,
+    multiple=True,
+    help="The certificate of a key exchange key, which may change db and dbx.",
+)
+@click.option(
+    "--db",
+    metavar="FILE",
+    type=FILE,
+    multiple=True,
+    help="The certificate of a key that may sign boot stages.",
+)
+@click.option(
+    "--dbx",
+    metavar="FILE",
+    type=FILE,
+    multiple=True,
+    help="The certificate of a key that is revoked from the start.",
+)
 @store_option
 @json_option
 def command(
@@ -25,9 +49,11 @@ def command(
     store: Store,
     as_json: bool,
 ) -> None:
-    """Make a trust store, which from then on only signed updates change.
+    """Make a trust store. From then on, only signed updates can change it.
 
-    Each FILE holds certificates, signature lists or an update. All but --pk can be repeated.
+    Each FILE is usually a certificate from `merklink certify`. It may also hold EFI signature
+    lists (.esl) or a signed UEFI update, whose entries are then taken. You can repeat --kek, --db
+    and --dbx. `merklink boot --help` explains the four lists.
     """
     files = dict(zip(Variable, ([pk], kek, db, dbx), strict=True))
     content = {name: list(entries_for(name, files[name])) for name in Variable}

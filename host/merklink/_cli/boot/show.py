@@ -11,7 +11,7 @@ from merklink.boot._trust import Enrolled, Trust, Variable
 @store_option
 @json_option
 def command(store: Store, as_json: bool) -> None:
-    """Show each entry of the trust store, who enrolled it, and whether it still counts."""
+    """Show each entry of the trust store, which key added it, and whether it is revoked."""
     state = store.read()
     variables = {
         variable.value: [_fields(state.trust, variable, each) for each in content]

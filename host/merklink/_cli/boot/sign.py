@@ -33,7 +33,8 @@ from merklink.boot._stages import signature_of
     "--cert",
     metavar="FILE",
     type=PATH,
-    help="The key's certificate, and after it any of its issuers'.  [default: NAME.crt]",
+    help="The key's certificate, optionally followed by its issuers' certificates.  "
+    "[default: NAME.crt]",
 )
 @click.option(
     "-o",
@@ -56,7 +57,9 @@ def command(
 ) -> None:
     """Sign an EFI binary, or an overlay's .bit together with its .hwh and .dtbo.
 
-    An EFI binary keeps the signatures that it has, and today's firmware still checks an RSA one.
+    An EFI binary gets the new signature inside it, and keeps those that it has. Keep its RSA
+    signature, because today's firmware checks only that one. An overlay gets one signature file
+    for all its files. To sign any other boot stage, use `merklink sign --format cms`.
     """
     if is_overlay(image_path) and image_path.is_file():
         sign, out = _sign_overlay, out or signature_of(image_path)
@@ -64,7 +67,8 @@ def command(
         sign, out = _sign_image, out or Path(f"{image_path}.signed")
     else:
         raise InvalidInput(
-            f"{image_path} is no EFI binary and no bitstream; use `merklink sign --format cms`"
+            f"{image_path} is neither an EFI binary nor a bitstream; sign it with "
+            "`merklink sign --format cms`"
         )
     with signing_key(key_path, engine) as key:
         cert = cert or key_path.with_suffix(".crt")
@@ -77,7 +81,7 @@ def command(
     report(
         as_json,
         {**stopwatch.fields(), "image": str(out), "index": index, "remaining": remaining},
-        printable(f"Wrote {out}: {outcome} by {chain[0].subject}") + signatures_left(key),
+        printable(f"Wrote {out}: {outcome}") + signatures_left(key),
     )
 
 
@@ -90,7 +94,7 @@ def _sign_image(
     image = Image.read(path)
     place = writable(out, "an EFI binary that this key has signed", is_own, force=force)
     signature = _authenticode.sign(key, chain, image, place)
-    return signature, f"its signature {len(image.entries) + 1} is"
+    return signature, f"{chain[0].subject} added signature number {len(image.entries) + 1}"
 
 
 def _sign_overlay(
@@ -106,4 +110,5 @@ def _sign_overlay(
         signed = cms_writer.sign_detached(key, bitstream, chain, attributes=attributes)
         file.write(signed)
     others = " and ".join(each.name for each in companions.digests) or "no .hwh or .dtbo"
-    return cms_reader.parse(signed).signature, f"it binds {path.name} with {others}, and is"
+    outcome = f"{chain[0].subject} signed {path.name} together with {others}"
+    return cms_reader.parse(signed).signature, outcome

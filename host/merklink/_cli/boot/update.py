@@ -24,13 +24,29 @@ from merklink.boot._update import Update, is_update
 )
 @click.argument("files", metavar="[FILE]...", nargs=-1, type=FILE)
 @click.option(
-    "--image", "images", metavar="STAGE", type=FILE, multiple=True, help="List it by its hash."
+    "--image",
+    "images",
+    metavar="STAGE",
+    type=FILE,
+    multiple=True,
+    help="Add the hash of this boot stage. Repeat the option for more.",
 )
-@click.option("--replace", is_flag=True, help="Drop the entries that are not given again.")
 @click.option(
-    "--key", "key_path", metavar="NAME.key", type=PATH, required=True, help="The PK or a KEK."
+    "--replace",
+    is_flag=True,
+    help="Replace the list instead of adding to it. A KEK replaces only the entries that it added.",
 )
-@click.option("-o", "--out", "output", metavar="UPDATE", type=PATH, required=True)
+@click.option(
+    "--key",
+    "key_path",
+    metavar="NAME.key",
+    type=PATH,
+    required=True,
+    help="The key that signs: the PK, or a KEK for db and dbx.",
+)
+@click.option(
+    "-o", "--out", "output", metavar="UPDATE", type=PATH, required=True, help="The file to write."
+)
 @engine_option
 @force_option
 @json_option
@@ -45,10 +61,17 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Sign an update that adds each FILE to a variable. It needs no store.
+    """Sign a change to one list of a trust store.
 
-    Each FILE holds certificates, signature lists or someone else's update. To add to db is to
-    allow, and to dbx, to revoke. An update of PK rolls that over.
+    Adding to db allows a signer or a stage, and adding to dbx revokes one. An update of PK
+    replaces the platform key. Each FILE is usually a certificate, but may also hold EFI signature
+    lists (.esl) or someone else's signed update, whose entries are then taken.
+
+    This only writes the file UPDATE, so it needs no store. To allow a signer, for example:
+
+    \b
+      merklink boot update db signer.crt --key kek.key -o enrol.auth
+      merklink boot apply enrol.auth
     """
     variable = Variable(name)
     if not (files or images or replace):
@@ -66,8 +89,9 @@ def command(
     with signing_key(key_path, engine) as key, whole_file(place, replace=True) as out:
         if key.remaining == 1 and variable is not Variable.PK:
             raise KeyRefused(
-                f"{key_path} has one signature left, which a PK needs for its own rollover; "
-                "roll it over now, or have the PK enrol a new KEK"
+                f"{key_path} has one signature left, which is kept for replacing the PK; if it is "
+                "the PK, replace it with `merklink boot update PK`, and if it is a KEK, have the "
+                "PK add a new one"
             )
         out.write(update.signed_by(key))
     fields = {"update": str(output), "variable": name, "append": update.append}

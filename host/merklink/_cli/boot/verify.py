@@ -17,15 +17,18 @@ from merklink.boot._store import Store
     type=click.Choice(list(POLICIES)),
     default="hash-based",
     show_default=True,
-    help="The signatures that an EFI image needs. Any other file needs a hash-based one.",
+    help="Which signatures an EFI binary needs. Any other file always needs a hash-based one.",
 )
 @store_option
 @json_option
 def command(stages: tuple[Path, ...], policy: str, store: Store, as_json: bool) -> None:
-    """Check each STAGE in order: exit 0 if all may boot, 1 at the first that may not.
+    """Check each STAGE against the trust store, in order.
 
-    An EFI image carries its signatures. Any other file needs FILE.p7s, or its hash in db. For a
-    .bit, either covers the .hwh and .dtbo beside it.
+    A STAGE is a file that the machine loads as it starts. It may boot if db lists its signer or
+    its hash, and dbx lists neither. An EFI binary has its signatures inside it, and any other file
+    has its signature in STAGE.p7s. A .bit is checked together with the .hwh and .dtbo beside it.
+
+    The exit status is 0 if every stage may boot, and 1 at the first that may not.
     """
     verdicts = []
     for verdict in walk(store.read().trust, stages, policy):

@@ -9,7 +9,7 @@ vendor_option = click.option(
     metavar="DOMAIN|UUID",
     default=DEFAULT_VENDOR,
     show_default=True,
-    help="Who makes the device.",
+    help="Who makes the device. An update and its device must name the same vendor.",
 )
 class_option = click.option(
     "--class",
@@ -17,7 +17,7 @@ class_option = click.option(
     metavar="NAME|UUID",
     default=DEFAULT_CLASS,
     show_default=True,
-    help="Which of the vendor's kinds of device it is.",
+    help="The model of device. An update and its device must name the same class.",
 )
 
 

@@ -11,11 +11,24 @@ from merklink.update._envelope_writer import write_envelope
 
 @click.command("create")
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=PATH)
-@click.option("--key", "key_path", metavar="NAME.key", type=PATH, required=True)
 @click.option(
-    "--sequence", metavar="N", type=int, required=True, help="Above that of every earlier update."
+    "--key",
+    "key_path",
+    metavar="NAME.key",
+    type=PATH,
+    required=True,
+    help="The LMS key that signs.",
 )
-@click.option("-o", "--out", metavar="ENVELOPE", type=PATH, required=True)
+@click.option(
+    "--sequence",
+    metavar="N",
+    type=int,
+    required=True,
+    help="The update's number, which must be higher than that of every earlier update.",
+)
+@click.option(
+    "-o", "--out", metavar="ENVELOPE", type=PATH, required=True, help="The file to write."
+)
 @vendor_option
 @class_option
 @engine_option
@@ -32,9 +45,15 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Sign each IMAGE into one SUIT envelope.
+    """Sign one or more files as an update.
 
-    A .bit brings along the .hwh beside it, and the .dtbo if there is one.
+    An IMAGE is any file that the device should install. The result is one file, an envelope in
+    the SUIT format, which holds the images and a signed list of their hashes. Making it uses one
+    of the key's signatures. If an IMAGE is a .bit file, the .hwh beside it is included too, and so
+    is the .dtbo if there is one. For example:
+
+    \b
+      merklink update create --key vendor.key --sequence 1 app.bin -o 1.suit
     """
     with signing_key(key_path, engine) as key:
         manifest = write_envelope(

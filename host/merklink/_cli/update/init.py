@@ -21,7 +21,7 @@ from merklink.update._self_test import Command, parse_command
     type=PATH,
     multiple=True,
     required=True,
-    help="A key to accept updates from. Repeat it for more.",
+    help="A public key whose updates the device accepts. Repeat the option for more keys.",
 )
 @device_option
 @vendor_option
@@ -29,7 +29,8 @@ from merklink.update._self_test import Command, parse_command
 @click.option(
     "--self-test",
     metavar="COMMAND",
-    help="Is given the path of a new image, and must exit 0 for that to be kept.",
+    help="A command that tests each new update. It gets the image's path as its last argument, "
+    "and the update is installed only if it exits 0.",
 )
 @click.option(
     "--self-test-timeout",
@@ -37,10 +38,14 @@ from merklink.update._self_test import Command, parse_command
     type=click.IntRange(1, MAX_SELF_TEST_SECONDS),
     default=SELF_TEST_SECONDS,
     show_default=True,
+    help="The self-test fails if it takes longer than this.",
 )
-@click.option("--no-self-test", is_flag=True, help="With --force: run none from now on.")
+@click.option("--no-self-test", is_flag=True, help="With --force, remove the device's self-test.")
 @click.option(
-    "--force", is_flag=True, help="Give a device these keys and settings. It keeps all the rest."
+    "--force",
+    is_flag=True,
+    help="Change a device that exists. The keys replace its old ones, and it keeps its images "
+    "and every setting that you leave out.",
 )
 @json_option
 def command(
@@ -54,7 +59,11 @@ def command(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Set up a device: a folder with two slots, and the keys that it trusts."""
+    """Set up a device, and tell it which keys to trust.
+
+    A device is a folder with two slots: one holds the running update, and the other receives the
+    next. Run this once, on the board that will install updates.
+    """
     if no_self_test and self_test is not None:
         raise click.UsageError("Give either --self-test or --no-self-test.")
     command = Command() if self_test is None else parse_command(self_test)
@@ -63,7 +72,7 @@ def command(
             vendor = str(before.vendor_id)
         if not was_given("class_"):
             if identify(vendor)[0] != before.vendor_id:
-                raise click.UsageError("A class belongs to its vendor, so give --class as well.")
+                raise click.UsageError("Each vendor has its own classes, so give --class as well.")
             class_ = str(before.class_id)
         if self_test is None and not no_self_test:
             command = before.command

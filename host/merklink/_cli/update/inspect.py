@@ -18,11 +18,16 @@ from merklink.update._manifest_terms import BadEnvelope
     metavar="NAME.pub",
     type=PATH,
     multiple=True,
-    help="Exit 1 unless one of these keys signed it, and merklink can install it.",
+    help="Exit 1 unless this key signed the envelope and merklink can install it. Repeat the "
+    "option to accept any of several keys.",
 )
 @json_option
 def command(path: Path, trust: tuple[Path, ...], as_json: bool) -> None:
-    """Explain a SUIT envelope, and with --trust verify it."""
+    """Show what an envelope holds, and with --trust verify it.
+
+    An envelope is an update in the SUIT format, made by `merklink update create` or by another
+    program. Without --trust its signature is not checked, so anyone could have written it.
+    """
     keys = list(map(PublicKey.open, trust))
     with Envelope.open(path) as envelope:
         signer = trust[keys.index(authenticate(envelope, keys))] if trust else None

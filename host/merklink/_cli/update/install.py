@@ -21,7 +21,12 @@ from merklink.update._receiver import MAX_REQUEST, receive
 def command(
     path: Path | None, port: str | None, name: str, baud: int, folder: Path, as_json: bool
 ) -> None:
-    """Install ENVELOPE, or with --port the update that the other board pushes."""
+    """Install an update from the file ENVELOPE, or from the other board.
+
+    With --port, this waits until the other board runs `merklink update push`, and ends after one
+    update. The device must have been set up with `merklink update init`. If the update is refused,
+    the exit status is 1 and the device keeps what it had.
+    """
     if (path is None) == (port is None):
         raise click.UsageError("Give either an ENVELOPE or --port.")
     if path:

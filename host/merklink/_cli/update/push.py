@@ -19,7 +19,8 @@ from merklink.update._push import PEER, Push
 def command(path: Path, port: str, name: str, baud: int, timeout: float, as_json: bool) -> None:
     """Send ENVELOPE to the other board, and wait until it is installed there.
 
-    After a failure, the same command goes on where the last one stopped.
+    The other board must run `merklink update install --port PORT`. If the transfer breaks off, run
+    the same command again, and it continues where it stopped.
     """
     with refusals(), Envelope.open(path) as envelope:
         push = Push(envelope)

@@ -18,7 +18,11 @@ from merklink.update._state import STATE
 @device_option
 @json_option
 def command(folder: Path, as_json: bool) -> None:
-    """Show what a device runs, and what its spare slot holds. Fail if what runs is damaged."""
+    """Show what a device runs, and check it for damage.
+
+    This reads the running images back, and fails if they are not the ones that were signed. It
+    also shows the spare slot, which holds the previous update or one that is not yet installed.
+    """
     device = Device(folder)
     with device.slots.locked(wait=False) as idle:
         survey = device.slots.survey()
@@ -49,7 +53,10 @@ def command(folder: Path, as_json: bool) -> None:
             click.echo("\n".join(lines))
         raise failure
     if running and not device.would_accept(running):
-        tell("warning: the running update is whole, but the device's keys or class have changed")
+        tell(
+            "warning: the running update is undamaged, but the device would not accept it now, "
+            "because its keys, vendor or class have changed"
+        )
     report(as_json, fields, "\n".join(lines))
 
 
