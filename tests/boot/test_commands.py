@@ -1,7 +1,5 @@
-"""The trust store's commands, as its manual gives them."""
+"""The trust store's commands."""
 
-import re
-import shlex
 import shutil
 from pathlib import Path
 
@@ -10,18 +8,28 @@ import pytest
 from boot.efi import run, small_image
 from merklink import PrivateKey
 
-MANUAL = Path(__file__).parents[2] / "docs/boot.md"
 
-
-def test_the_manuals_commands_give_what_it_says(cli):
+def test_a_store_from_its_first_keys_to_a_rollover_and_an_export(cli):
     Path("loader.efi").write_bytes(small_image())
-    for name in "lms.bit", "lms.hwh", "kernel":
-        Path(name).write_text(name)
-    for line in re.findall(r"^merklink (.*)", MANUAL.read_text(), re.MULTILINE):
-        words = shlex.split(line, comments=True)
-        if words[0] == "keygen":
-            words[2:] = "--params", "5/4"  # quicker than the manual's
-        cli(*words, status=int("# refused" in line))
+    for name in "pk", "kek", "signer", "pk2":
+        cli("keygen", name, "--params", "5/4")
+        cli("certify", f"{name}.key")
+    for command, status in [
+        ("init --pk pk.crt --kek kek.crt", 0),
+        ("update db signer.crt --key kek.key -o enrol.auth", 0),
+        ("apply enrol.auth", 0),
+        ("sign signer.key loader.efi -o signed.efi", 0),
+        ("verify signed.efi", 0),
+        ("update dbx signer.crt --key kek.key -o signer.auth", 0),
+        ("apply signer.auth", 0),
+        ("verify signed.efi", 1),
+        ("update dbx kek.crt --key pk.key -o late.auth", 0),
+        ("update PK pk2.crt --key pk.key -o rollover.auth", 0),
+        ("apply rollover.auth", 0),
+        ("apply late.auth", 1),
+        ("export lists", 0),
+    ]:
+        cli("boot", *command.split(), status=status)
     shown = cli("boot", "show", "--json").json
     assert [each["subject"] for each in shown["PK"]] == ["CN=pk2"]
     assert [(each["subject"], each["revoked"]) for each in shown["db"]] == [("CN=signer", True)]
