@@ -31,7 +31,8 @@ def test_the_reference_has_every_command():
 def unknown_words(words):
     command = _cli.merklink
     while isinstance(command, click.Group) and words and not words[0].startswith("-"):
-        if not (command := command.get_command(None, words[0])):
+        context = click.Context(command, resilient_parsing=True)
+        if not (command := command.resolve_command(context, words)[1]):
             return words
         words = words[1:]
     known = {"--help", *(each for p in command.params for each in (*p.opts, *p.secondary_opts))}

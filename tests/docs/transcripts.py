@@ -54,6 +54,7 @@ class Terminal:
         settings = {
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "XDG_STATE_HOME": f"{folder}/.local/state",
+            "XDG_DATA_HOME": f"{folder}/.local/share",
             "MERKLINK": str(ROOT),
             "PYTHONUNBUFFERED": "1",
             "LC_ALL": "C.UTF-8",

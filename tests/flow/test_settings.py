@@ -10,7 +10,7 @@ def test_settings_become_a_request():
     words = ["DESIGN=SHA256", "ROUNDS=16", "RINGS=", "MHZ=111.1", "CHIP=XC7Z010", "SEED=3"]
     request = Settings.parse(words).request()
     assert (request.parameters, request.mhz) == ({"ROUNDS": 16}, 111.1)
-    assert request.name == "sha256-rounds16-111mhz-xc7z010-seed3"
+    assert request.name == "sha256-rounds16-111mhz-xc7z010-pynq-z2-seed3"
 
 
 @pytest.mark.parametrize(
