@@ -42,3 +42,79 @@ validation:
   absolute_links: warn
   unrecognized_links: warn
   anchors: warn
+
+nav:
+  - index.md
+  - Start:
+      - Installing: start/install.md
+      - Your first signature: start/first-signature.md
+      - Two boards, simulated: start/two-boards.md
+      - The notebooks: start/notebooks.md
+      - A real board: start/real-board.md
+      - The ESP32: start/esp32.md
+  - Guides:
+      - Keys and backups: guides/keys.md
+      - The link: guides/link.md
+      - Updates: guides/updates.md
+      - Attestation: guides/attestation.md
+      - A boot chain: guides/boot.md
+      - Certificates: guides/certificates.md
+      - SLH-DSA: guides/slh-dsa.md
+      - Moving from hash-sigs: guides/hash-sigs.md
+      - Overlays: guides/overlays.md
+      - The engine in your own design: guides/own-design.md
+      - A microcontroller: guides/microcontroller.md
+  - Reference:
+      - The command line: reference/command-line.md
+      - JSON output: reference/json.md
+      - Python:
+          - reference/python/index.md
+          - merklink: reference/python/keys.md
+          - merklink.link: reference/python/link.md
+          - merklink.attest: reference/python/attest.md
+          - merklink.advice: reference/python/advice.md
+          - merklink.notebook: reference/python/notebook.md
+          - merklink.bench: reference/python/bench.md
+      - C: reference/c.md
+      - Registers: reference/registers.md
+      - Formats: reference/formats.md
+      - Key files: reference/key-files.md
+      - The link's commands: reference/link.md
+      - The link's protocol: reference/link-protocol.md
+      - Updates: reference/updates.md
+      - SUIT envelopes: reference/suit.md
+      - Attestation: reference/attestation.md
+      - The boot chain: reference/boot.md
+      - Builds: reference/builds.md
+  - Design:
+      - How hash-based signatures work: design/signatures.md
+      - Architecture: design/architecture.md
+      - Security: design/security.md
+      - Key safety: design/key-safety.md
+      - The engines in the fabric: design/engines.md
+      - The HLS engines: design/hls.md
+      - The CPU engine: design/cpu-engine.md
+      - The driver: design/driver.md
+      - A verifier in the fabric: design/fabric-verifier.md
+      - The open flow: design/open-flow.md
+      - The link: design/link.md
+      - Attestation: design/attestation.md
+      - The attestation guard: design/attestation-guard.md
+      - Experimental schemes: design/experimental.md
+      - Adding a scheme: design/adding-a-scheme.md
+  - Evidence:
+      - What has been run: evidence/what-has-been-run.md
+      - Benchmarks: evidence/benchmarks.md
+      - The fabric: evidence/fabric.md
+      - Routing: evidence/routing.md
+      - Power: evidence/power.md
+      - The board: evidence/board.md
+      - The link: evidence/link.md
+      - Updates and boot: evidence/updates-and-boot.md
+      - Anthony et al.: evidence/anthony.md
+      - Gonzalez et al.: evidence/gonzalez.md
+      - Banegas et al.: evidence/banegas.md
+      - Román et al.: evidence/roman.md
+      - Kampanakis et al.: evidence/kampanakis.md
+  - glossary.md
+  - contributing.md
