@@ -25,7 +25,7 @@ bench: $(VENV)/installed
 
 docs: $(VENV)/dev
 	$(BIN)/mkdocs build --strict
-	@echo "Open build/site/index.html"
+	@echo "The site is in build/site. Search needs a server: $(BIN)/mkdocs serve"
 
 # Installing, linting and compiling overlap. pytest then has both cores, as the link's tests need.
 test: | $(BIN)/pip

@@ -7,6 +7,8 @@ theme:
   font: false # so that the site asks nothing of other hosts
   features: [content.code.copy, navigation.footer, navigation.indexes]
 
+extra_css: [site.css]
+
 plugins:
   - search
   - mkdocstrings:
@@ -20,6 +22,7 @@ plugins:
             members_order: source
             merge_init_into_class: true
             separate_signature: true
+            show_bases: false
             show_root_heading: true
             show_signature_annotations: true
             show_source: false
