@@ -39,7 +39,9 @@ def unknown_words(words):
     return [word for word in words if word.startswith("--") and word.split("=")[0] not in known]
 
 
-@pytest.mark.parametrize("page", [page for page in (README, *PAGES) if blocks(page, "sh")], ids=name)
+@pytest.mark.parametrize(
+    "page", [page for page in (README, *PAGES) if blocks(page, "sh")], ids=name
+)
 def test_commands_that_are_not_run_have_only_options_that_exist(page):
     text = "".join(block.text for block in blocks(page, "sh")).replace("\\\n", "")
     for call in re.findall(r"(?:^|&& |sudo )merklink ([^&|;\n]*)", text, re.MULTILINE):

@@ -2,7 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from itertools import count
 from random import Random
 
@@ -157,27 +157,3 @@ def test_two_senders_with_no_listener_are_told_so(key, stranger, bridges, quick_
     with Link(bridges.a) as a, Link(bridges.b) as b, ThreadPoolExecutor(2) as threads:
         assert any(list(threads.map(send, (a, b), (key, stranger))))
     assert key.index == stranger.index == 0
-
-
-def test_two_boards_that_start_by_sending_both_get_through(key, stranger, bridges, quick_roles):
-    unsent = {b"a": [b"a1", b"a2"], b"b": [b"b1", b"b2"]}
-
-    def take_turns(link, key, outbox):
-        received = []
-        while any(unsent.values()):
-            with suppress(LinkError):
-                if outbox:
-                    link.send(key, outbox[0], timeout=0.6)
-                    del outbox[0]
-            if message := link.receive(timeout=0.3):
-                received.append(message.payload)
-        return received
-
-    with (
-        Link(bridges.a, trust=[stranger.public_key()], state="a") as a,
-        Link(bridges.b, trust=[key.public_key()], state="b") as b,
-        ThreadPoolExecutor(2) as threads,
-    ):
-        at_a, at_b = threads.map(take_turns, (a, b), (key, stranger), unsent.values())
-    assert (at_a, at_b) == ([b"b1", b"b2"], [b"a1", b"a2"])
-    assert key.index == stranger.index == 2

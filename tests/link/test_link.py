@@ -82,7 +82,7 @@ def test_a_receiver_that_turns_sender_first_sees_its_acknowledgement_through(key
         reply(self, request, body)
 
     def echo(link):
-        link.send(key, link.receive(timeout=60).payload)
+        link.send(key, link.receive(timeout=60).payload.upper())
 
     monkeypatch.setattr(_transport.Transport, "reply", disconnect_instead)
     with (
@@ -93,7 +93,7 @@ def test_a_receiver_that_turns_sender_first_sees_its_acknowledgement_through(key
     ):
         echoing = thread.submit(echo, b)
         a.send(key, b"ping", timeout=10)
-        assert a.receive(timeout=60).payload == b"ping"
+        assert a.receive(timeout=60).payload == b"PING"
         echoing.result()
 
 
@@ -149,9 +149,9 @@ def test_a_message_over_the_limit_costs_no_index_and_no_buffer(key, bridges, mon
     buffered = []
 
     class Watched(_transport.Incoming):
-        def __init__(self, first):
+        def __init__(self, first, *folder):
             buffered.append(first.size)
-            super().__init__(first)
+            super().__init__(first, *folder)
 
     monkeypatch.setattr(_transport, "Incoming", Watched)
     with (

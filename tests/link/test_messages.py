@@ -10,9 +10,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from merklink import InvalidInput, PrivateKey, PublicKey
+from merklink import InvalidInput, InvalidSignature, PrivateKey, PublicKey
 from merklink._encoding import cose
-from merklink.link import Message, Refusal, sign_message
+from merklink.link import Message, Refusal, sign_message, verify_message
 from merklink.link._inbox import Inbox
 from merklink.link._messages import MAX_OVERHEAD
 from merklink.link._records import Records
@@ -156,9 +156,33 @@ def test_a_message_that_could_not_be_stored_may_come_again(key):
 def test_a_record_that_is_newer_or_damaged_is_not_started_afresh():
     open_inbox()
     with closing(sqlite3.connect("state/link.sqlite3")) as database:
-        database.execute("PRAGMA user_version = 3")
-    with pytest.raises(InvalidInput, match="format 3"):
+        database.execute("PRAGMA user_version = 4")
+    with pytest.raises(InvalidInput, match="format 4"):
         open_inbox()
     Path("state/link.sqlite3").write_bytes(b"damage" * 1000)
     with pytest.raises(InvalidInput, match="restore"):
         open_inbox()
+
+
+@pytest.mark.parametrize("size", [0, 23, 24, 255, 256, 65535, 65536, 200_000])
+def test_a_message_that_came_another_way_verifies(key, size):
+    signed = sign_message(key, bytes(size), "name")
+    assert cbor2.dumps(cbor2.loads(signed)) == signed
+    expected = Message(bytes(size), "name", key.public_key().identifier, 0, None)
+    assert verify_message(key.public_key(), signed) == expected
+
+
+def test_verify_message_says_what_is_wrong(key, stranger):
+    own, other = key.public_key(), stranger.public_key()
+    signed = sign_message(key, b"payload", to=other)
+    assert verify_message(own, signed, to=other).payload == b"payload"
+    for sender, message, to, cause in (
+        (own, signed, None, "addressed to"),
+        (own, signed, own, "addressed to"),
+        (other, signed, other, "from another key"),
+        (own, signed.replace(b"payload", b"pay1oad"), other, "does not match"),
+        (own, signed[:60], other, "CBOR|cut short"),
+        (own, b"", other, "not a tagged"),
+    ):
+        with pytest.raises(InvalidSignature, match=cause):
+            verify_message(sender, message, to=to)

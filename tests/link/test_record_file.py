@@ -32,8 +32,8 @@ def test_a_send_that_failed_before_the_upgrade_is_retried_after_it(cli, alice, b
     for index, name in enumerate(["stored", "lost"]):
         Path(name).write_text(name)
         content, signature = parse_message(sign_message(alice, name.encode(), name))
-        seen.append((public, f"{index:06}", content.digest(), None))
-        pending.append((public, hashlib.sha256(b"signed" + content.digest()).digest(), signature))
+        seen.append((public, f"{index:06}", content.digest, None))
+        pending.append((public, hashlib.sha256(b"signed" + content.digest).digest(), signature))
     released_record("listener", "seen", seen[:1])
     released_record("state/merklink", "pending", pending)
     send = f"send --port {bridges.a} --key alice.key --json stored lost".split()
@@ -47,7 +47,7 @@ def test_a_long_record_is_folded_by_the_first_message_after_the_upgrade(alice, b
     old, count = sign_message(alice, b"old"), _seen.DIGESTS_KEPT + 500
     public = alice.public_key().public_bytes()
     rows = [(public, f"e{number:032x}", b"digest", None) for number in range(0, 2 * count, 2)]
-    first = public, "000000", parse_message(old)[0].digest(), b"acknowledgement"
+    first = public, "000000", parse_message(old)[0].digest, b"acknowledgement"
     released_record("listener", "seen", [first, *rows])
     with listener(bridges, alice) as delivered, Link(bridges.a) as a:
         assert a.send_signed(old).duplicate

@@ -30,3 +30,9 @@ def test_a_requester_turns_peripheral_only_while_it_finds_nobody():
     assert timer.role(100, connected=True) == timer.role(101.9, connected=False) == Role.CENTRAL
     assert timer.role(104, connected=False) == Role.PERIPHERAL
     assert timer.role(106, connected=False) == Role.CENTRAL
+
+
+def test_a_requester_that_yields_is_briefly_the_peripheral_first():
+    timer = RoleTimer(0, yields=True)
+    roles = [timer.role(now, connected=False) for now in (0.39, 0.8, 1.59, 2.4, 3.39)]
+    assert roles == [Role.PERIPHERAL, *[Role.CENTRAL] * 2, *[Role.PERIPHERAL] * 2]

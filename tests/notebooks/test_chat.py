@@ -109,3 +109,17 @@ def test_an_unplugged_bridge_ends_the_chat(keys, bridges, join):
     a.wait_for("is the bridge unplugged?")
     assert "anyone? not acknowledged" in a.page()
     assert a.entry.disabled
+
+
+def test_an_encrypted_chat_signs_only_for_its_channels(keys, bridges, opened):
+    a, b = (
+        User(opened.enter_context(Chat(port, key, peer.public_key(), encrypt=True)))
+        for port, key, peer in ((bridges.a, *keys), (bridges.b, *reversed(keys)))
+    )
+    for number in "123":
+        a.type(f"a{number}")
+        b.type(f"b{number}")
+    for user in a, b:
+        user.wait_for("encrypted, acknowledged", 3)
+        user.wait_for("encrypted, verified", 3)
+    assert all(key.index <= 2 for key in keys)

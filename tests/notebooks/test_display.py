@@ -66,7 +66,10 @@ def test_a_signature_is_described_and_is_still_bytes(key_path):
         (Message("👩\u200d🔧".encode(), "\udcff", b"", 0, None), "|\\udcff|Payload|👩\u200d🔧|"),
         (Message(bytes(1 << 24), "", b"\1", 0, None), " ...|Size|16,777,216 bytes|"),
         (Receipt(0, False, authenticated=True), "|Index|0|Acknowledged by|the recipient's key|"),
-        (Receipt(None, True), "|Message delivered before|Acknowledged by|any listener|"),
+        (
+            Receipt(None, True),
+            "|Message taken, unconfirmed, on an earlier try|Acknowledged by|any listener|",
+        ),
         (Refusal("not-stored", MARKUP, b"\1", 7), f"|not-stored: {MARKUP}|From key|01|Index|7|"),
     ],
     ids=range(7),

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
+from merklink._bench import both_ways
 from merklink._bench.setting import Setting, seconds_of
 from merklink._bench.table import Column, Row, Table
 from merklink._demo.link import listening
@@ -160,3 +161,4 @@ def measure(setting: Setting) -> Iterator[Table]:
         "bytes count all that crosses the air, both ways; times include signing and verifying here",
     )
     yield Table("link_cost", title, _COST_COLUMNS, costs, notes)
+    yield both_ways.table(setting)

@@ -15,7 +15,7 @@ KEYS = ("15/8,10/8", "20/8,10/8")
 LARGE_MESSAGE_BYTES = 2 << 30
 
 # A child's ru_maxrss starts at its parent's, so it must read its own peak.
-_RUN_AND_TELL_PEAK = """
+RUN_AND_TELL_PEAK = """
 import re, sys
 from merklink._cli import run
 status = run(sys.argv[1:])
@@ -37,7 +37,7 @@ def _run(folder: Path, *arguments: str, times: int = 1) -> Row:
     seconds, peaks = [], []
     for _ in range(times):
         started = time.perf_counter()
-        command = [sys.executable, "-c", _RUN_AND_TELL_PEAK, *arguments]
+        command = [sys.executable, "-c", RUN_AND_TELL_PEAK, *arguments]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         seconds.append(time.perf_counter() - started)
         if done.returncode:

@@ -1,18 +1,15 @@
 import math
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from merklink._cli.common import PATH, json_option, printable, report, tell
+from merklink._cli.arrivals_log import ArrivalsLog
+from merklink._cli.common import PATH, json_option, report, tell
 from merklink._cli.link_common import link_options, until_ended
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
-
-if TYPE_CHECKING:
-    from merklink.link import Message, Refusal
-    from merklink.link._arrivals import Arrival
 
 _COUNTING_SECONDS = 0.25
 
@@ -84,57 +81,8 @@ def command(
     ):
         if not as_json:
             tell(f"listening on {port}")
-        log = _Log(as_json)
+        log = ArrivalsLog(partial(report, as_json))
         link.finish_stored(log.stored_before_restart)
         while log.count < (count or math.inf):
             link.receive(timeout=_COUNTING_SECONDS, on_message=log.message, on_refusal=log.refusal)
         link.linger()
-
-
-class _Log:
-    """Prints what happens, and counts the messages whose senders have been answered."""
-
-    def __init__(self, as_json: bool) -> None:
-        self.count = 0
-        self._as_json = as_json
-        self._unanswered: list[tuple[bytes | None, int | None]] = []
-
-    def message(self, message: "Message") -> None:
-        self._announce(message, len(message.payload))
-        self.count += 1
-
-    def stored_before_restart(self, arrival: "Arrival") -> None:
-        self._announce(arrival, arrival.size)
-        self._unanswered.append((arrival.key_id, arrival.index))
-
-    def refusal(self, refusal: "Refusal") -> None:
-        if refusal.reason == "replayed" and (refusal.key_id, refusal.index) in self._unanswered:
-            self._unanswered.remove((refusal.key_id, refusal.index))
-            self.count += 1
-            return
-        key_id = None if refusal.key_id is None else refusal.key_id.hex()
-        fields = {
-            "event": "refused",
-            "reason": refusal.reason,
-            "explanation": refusal.explanation,
-            "key_id": key_id,
-            "index": refusal.index,
-        }
-        what = "a message" if refusal.index is None else f"index {refusal.index} of key {key_id}"
-        text = f"Refused {what}: {refusal.explanation}"
-        try:
-            report(self._as_json, fields, printable(text))
-        except OSError:  # the log's disk may be the full one
-            tell(text)
-
-    def _announce(self, message: "Message | Arrival", size: int) -> None:
-        fields = {
-            "event": "message",
-            "name": message.name,
-            "path": str(message.path),
-            "size": size,
-            "key_id": message.key_id.hex(),
-            "index": message.index,
-        }
-        text = f"Verified and stored {message.path} ({size:,} bytes)"
-        report(self._as_json, fields, printable(text))

@@ -2,9 +2,11 @@ import json
 import os
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from merklink._cli.arrivals_log import ArrivalsLog
 from merklink._cli.common import PATH, engine_option, json_option, printable, results_so_far
 from merklink._cli.link_common import link_options, timeout_option
 from merklink._cli.signing_key import signing_key
@@ -12,7 +14,10 @@ from merklink._errors import InvalidInput, LinkError, MessageRefused
 from merklink._keys.public import PublicKey
 from merklink._presentation.progress import progress_bar
 from merklink._safeguards.secrets import refuse_secret_file
-from merklink._storage.files import read_at_most, state_dir
+from merklink._storage.files import state_dir
+
+if TYPE_CHECKING:
+    from merklink.link import Receipt
 
 
 @click.command("send")
@@ -32,6 +37,13 @@ from merklink._storage.files import read_at_most, state_dir
     type=PATH,
     help="The recipient's public key. Any other listener then refuses the files, and a file "
     "counts as delivered only when the recipient has signed an acknowledgement.",
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=PATH,
+    help="Also take the files that the recipient sends meanwhile, and store them in this folder. "
+    "With it, both boards may send at the same moment. It needs --to.",
 )
 @click.option(
     "--anew",
@@ -55,6 +67,7 @@ def command(
     encrypt: bool,
     key_path: Path,
     to: Path | None,
+    out: Path | None,
     anew: bool,
     reset_handshakes: bool,
     timeout: float,
@@ -72,13 +85,17 @@ def command(
     Example:
       merklink send --port /dev/ttyUL0 --key alice.key report.txt
     """
-    from merklink.link import Link
+    from merklink.link._link import StoringLink
     from merklink.link._outbox import Outbox
     from merklink.link._records import Records
 
     if encrypt and to is None:
         raise click.UsageError("--encrypt needs the recipient's public key, as --to NAME.pub.")
+    if out and to is None:
+        raise click.UsageError("--out needs the other board's public key, as --to NAME.pub.")
     delivered = results_so_far("messages")
+    received = results_so_far("received") if out else []
+    log = ArrivalsLog(lambda fields, text: received.append(fields) if as_json else click.echo(text))
     batch = _same_command(key_path, to, name, encrypt, files)
     if anew:  # before anything can fail, since the retry of this run comes without it
         Outbox(Records(state_dir())).forget(batch)
@@ -90,32 +107,52 @@ def command(
         refuse_secret_file(file)
     with (
         signing_key(key_path, engine) as key,
-        Link(port, name=name, baud=baud, limit=limit, encrypt=encrypt) as link,
+        StoringLink(
+            port,
+            trust=[recipient] if out and recipient else [],
+            out=out,
+            key=key if out else None,
+            encrypt=encrypt,
+            name=name,
+            baud=baud,
+            limit=limit,
+            on_message=log.message,
+            on_refusal=log.refusal,
+        ) as link,
         link.batch(batch, anew=anew),
     ):
         if reset_handshakes:
             link.reset_handshakes(key)
+        link.finish_stored(log.stored_before_restart)
         for file in files:
-            payload = read_at_most(file, limit)
-            _check_size(file, len(payload), limit)  # a pipe has no size until it is read
             try:
-                with progress_bar("Sending") as sending:
+                with file.open("rb") as payload, progress_bar("Sending") as sending:
                     receipt = link.send(
                         key, payload, file.name, to=recipient, timeout=timeout, progress=sending
                     )
-            except (LinkError, MessageRefused) as error:
+            except (InvalidInput, LinkError, MessageRefused) as error:
                 raise type(error)(f"{file}: {error}", reason=error.reason) from error
             delivered.append({"file": str(file), **asdict(receipt)})
             if not as_json:
-                verb = "Had already delivered" if receipt.duplicate else "Delivered"
-                how = "encrypted" if encrypt else f"with index {receipt.index}"
-                proof = "; the recipient has confirmed it" if receipt.authenticated else ""
-                click.echo(printable(f"{verb} {file} {how}{proof}"))
+                click.echo(printable(_what_is_known(file, receipt)))
+        if out:
+            link.receive_until_quiet()
         # All that can fail is within the batch, or running it again would deliver it twice.
         link.close()
         key.close()
         if as_json:
-            click.echo(json.dumps({"engine": key.engine.name, "messages": delivered}))
+            results = {"messages": delivered} | ({"received": received} if out else {})
+            click.echo(json.dumps({"engine": key.engine.name, **results}))
+
+
+def _what_is_known(file: Path, receipt: "Receipt") -> str:
+    """Anyone in range can send an unsigned acknowledgement."""
+    how = "encrypted" if receipt.index is None else f"with index {receipt.index}"
+    if receipt.authenticated:
+        verb = "Had already delivered" if receipt.duplicate else "Delivered"
+        return f"{verb} {file} {how}; the recipient has confirmed it"
+    taken = "had already taken" if receipt.duplicate else "took"
+    return f"Sent {file} {how}; somebody {taken} it, unconfirmed without --to"
 
 
 def _same_command(

@@ -40,16 +40,18 @@ class Sign1:
         """The encoding for a payload that travels apart."""
         return self._encode(None)
 
+    def around(self, size: int) -> tuple[bytes, bytes]:
+        """What stands before and after a payload of this size, which takes the place of its own."""
+        headers = cbor2.dumps(self.protected) + cbor2.dumps(self.unprotected)
+        return _PREFIX + headers + _string_head(size), cbor2.dumps(self.signature)
+
     def _encode(self, payload: bytes | None) -> bytes:
         fields = self.protected, self.unprotected, payload, self.signature
         return _PREFIX + b"".join(map(cbor2.dumps, fields))
 
     @classmethod
     def parse(cls, data: bytes, *, detached: bytes | None = None) -> "Sign1":
-        if not data.startswith(_PREFIX):
-            raise InvalidSignature("not a tagged COSE_Sign1")
-        protected, offset = _item(bytes, data, len(_PREFIX))
-        unprotected, offset = _item(dict, data, offset)
+        protected, unprotected, offset = _opening(data)
         if detached is None:
             payload, offset = _item(bytes, data, offset)
         else:
@@ -68,12 +70,25 @@ class Sign1:
         return headers
 
 
+def find_payload(head: bytes) -> tuple[bytes, slice]:
+    """From the head of a long COSE_Sign1: how it would begin with no payload, and where that is."""
+    offset = _opening(head)[2]
+    if offset == len(head) or head[offset] >> 5 != _BYTE_STRING:
+        raise InvalidSignature("unexpected CBOR")
+    size, length = _item(int, bytes([head[offset] % 32]) + head[offset + 1 : offset + 9], 0)
+    return head[:offset] + _string_head(0), slice(offset + length, offset + length + size)
+
+
 def protect(algorithm: int, headers: dict[object, object]) -> bytes:
     return cbor2.dumps({ALG: algorithm, **headers})
 
 
 def to_be_signed(protected: bytes, payload: bytes) -> bytes:
-    return cbor2.dumps(["Signature1", protected, b"", payload])
+    return before_signed_payload(protected, len(payload)) + payload
+
+
+def before_signed_payload(protected: bytes, size: int) -> bytes:
+    return cbor2.dumps(["Signature1", protected, b"", b""])[:-1] + _string_head(size)
 
 
 def parse_map(data: bytes) -> dict[object, object]:
@@ -120,6 +135,20 @@ def unwrap_key(data: bytes, ours: Collection[_Numbers]) -> tuple[_Numbers, bytes
 
 def wrap_key(algorithm: int, key_type: int, key: bytes, key_id: bytes) -> bytes:
     return cbor2.dumps({_KTY: key_type, _KEY_ID: key_id, _KEY_ALG: algorithm, _PUB: key})
+
+
+def _opening(data: bytes) -> tuple[bytes, dict[object, object], int]:
+    """A COSE_Sign1's two sets of headers, and where they end."""
+    if not data.startswith(_PREFIX):
+        raise InvalidSignature("not a tagged COSE_Sign1")
+    protected, offset = _item(bytes, data, len(_PREFIX))
+    return protected, *_item(dict, data, offset)
+
+
+def _string_head(size: int) -> bytes:
+    """A length is written as a number is, under another major type."""
+    number = cbor2.dumps(size)
+    return bytes([_BYTE_STRING << 5 | number[0]]) + number[1:]
 
 
 def _has_key_type(item: object, our_types: Collection[int]) -> bool:

@@ -22,9 +22,12 @@ def text_of(content: bytes) -> str:
 def spelt_bytes(content: bytes) -> bytes:
     """What a file spells in hex or base64. Empty if it is neither."""
     text = text_of(content)
-    if "-----BEGIN " in text:  # a dash is a digit of base64url
+    spaces = {each for each in set(text) if each.isspace()}
+    # A dash is a digit of base64url, so PEM must be told apart by its label.
+    if "-----BEGIN " in text or not all(each.isascii() for each in set(text) - spaces):
         return b""
-    text = "".join(text.split())
+    # Splitting would make an object of each word, at ten times the size.
+    text = text.translate(dict.fromkeys(map(ord, spaces)))
     with suppress(ValueError):
         return bytes.fromhex(text.lower().replace("0x", "").replace(":", "").replace(",", ""))
     with suppress(ValueError):

@@ -106,6 +106,13 @@ def sign_for(key: _Signs, purpose: Purpose, data: bytes) -> bytes:
     return bytes(key.sign(purpose.checked(data)))
 
 
+def sign_file_for(key: _Signs, purpose: Purpose, file: BinaryIO) -> bytes:
+    """For what is too long to hold. The file must not change meanwhile."""
+    purpose.checked(file.read(HEAD_BYTES))
+    file.seek(0)
+    return bytes(key.sign(file))
+
+
 def mere_file(
     message: Message,
     name: object,

@@ -11,7 +11,7 @@ from merklink._encoding.text import decoded, spelt_bytes
 from merklink._errors import InvalidInput
 from merklink._storage.files import read_at_most
 
-_HEAD_BYTES = 1 << 20
+HEAD_BYTES = 1 << 20
 
 _SQLITE_OPENINGS = b"SQLite format 3", b"\xd9\xd5\x05\xf9", bytes(8)  # or a journal's
 _APPLICATION_ID, _SCHEMA = slice(68, 72), slice(0, 16500)
@@ -28,7 +28,7 @@ _NAMES = re.compile(r"\.prv\Z|\.key(\.partial(\.[0-9a-f]+)?)?-journal\Z|\.key\.p
 
 def holds_secret(content: bytes) -> bool:
     """It looks at the first MiB: as it is, as text, and as what it spells in hex or base64."""
-    head = bytes(content[:_HEAD_BYTES])
+    head = bytes(content[:HEAD_BYTES])
     forms = head, spelt_bytes(head)
     return any(_is_or_holds_key(each) or _is_or_holds_key(decoded(each).encode()) for each in forms)
 
@@ -65,7 +65,7 @@ def _is_asn1_key(head: bytes) -> bool:
 def is_secret_file(path: Path) -> bool:
     """A pipe or a device is left unread."""
     return path.is_file() and (
-        _NAMES.search(path.name) is not None or holds_secret(read_at_most(path, _HEAD_BYTES))
+        _NAMES.search(path.name) is not None or holds_secret(read_at_most(path, HEAD_BYTES))
     )
 
 

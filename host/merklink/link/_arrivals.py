@@ -16,11 +16,12 @@ from merklink._keys.public import PublicKey
 from merklink._storage.database import Unusable
 from merklink.link import _seen
 from merklink.link._folder import Folder, file_names
-from merklink.link._messages import Message
+from merklink.link._outcomes import Message, payload_of
 from merklink.link._records import Records
 from merklink.link._seen import Number, Use
 
 _OPEN = "REPLACE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+CLOSE = "DELETE FROM arrivals WHERE key = ? AND number = ?"
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,7 @@ class Arrivals:
         return arrival if isinstance(arrival, str) else self._reveal(arrival)
 
     def close(self, arrival: Arrival) -> None:
-        self._records.note("DELETE FROM arrivals WHERE key = ? AND number = ?", *arrival.use.row)
-
-    def reopen(self, arrival: Arrival) -> None:
-        self._records.note(_OPEN, *self._row(arrival))
+        self._records.note(CLOSE, *arrival.use.row)
 
     def finish_stored(self, key: PublicKey, announce: Callable[[Arrival], None]) -> None:
         """Go on with the files that a listener was storing here when it was killed."""
@@ -86,10 +84,10 @@ class Arrivals:
         for begun in self._open_here(db, use.key, message.key_id):
             if begun.use == use:
                 return begun
-        arrival = Arrival(use, message.key_id, message.name, len(message.payload))
+        arrival = Arrival(use, message.key_id, message.name, message.size)
         if self._folder:
             name = next(file_names(message.key_id, use.number, message.name))
-            hidden = self._folder.hide(message.payload)
+            hidden = self._folder.hide(payload_of(message))
             arrival = replace(arrival, hidden=hidden, path=self._folder.path / name)
         db.execute(_OPEN, self._row(arrival))
         return arrival

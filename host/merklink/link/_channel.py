@@ -13,6 +13,7 @@ from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink._keys.purposes import Purpose, sign_for
 from merklink.link import _wire
+from merklink.link._long_bytes import Data, joined
 
 try:
     from cryptography.exceptions import InvalidTag
@@ -21,9 +22,10 @@ try:
         MLKEM768PublicKey,
     )
     from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
-    from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
     from cryptography.hazmat.primitives.hashes import SHA256
     from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+    from merklink.link._aead import Aead
 except ImportError as error:
     raise LinkError(
         f"encryption needs `cryptography` with ML-KEM; {install_extra('encrypt')}"
@@ -83,10 +85,11 @@ class Channel:
 
         roles = ["initiator", "responder"]
         self._role, self._their_role = roles if is_initiator else reversed(roles)
+        self.is_initiator = is_initiator
         self.id = derive("id", ID_BYTES)
         self._mac_key = derive("mac")
-        self._sending = ChaCha20Poly1305(derive(self._role))
-        self._receiving = ChaCha20Poly1305(derive(self._their_role))
+        self._sending = Aead(derive(self._role), self.id)
+        self._receiving = Aead(derive(self._their_role), self.id)
         self._asked = self._answered = 0
         self.last_reply = b""
         # Both public keys, once the other side has proved that it holds its own.
@@ -120,17 +123,17 @@ class Channel:
     def _mac(self, role: str, key: PublicKey) -> bytes:
         return hmac.digest(self._mac_key, role.encode() + key.public_bytes(), "sha256")
 
-    def seal_request(self, plain: bytes) -> bytes:
+    def seal_request(self, plain: Data) -> Data:
         self._asked += 1
         counter = self._asked.to_bytes(8, "big")
-        return self.id + counter + self._sending.encrypt(_REQUEST + counter, plain, self.id)
+        return joined(self.id, counter, self._sending.seal(_REQUEST + counter, plain))
 
     def open_reply(self, sealed: bytes) -> bytes:
-        return self._open(_REPLY + self._asked.to_bytes(8, "big"), sealed)
+        return bytes(self._open(_REPLY + self._asked.to_bytes(8, "big"), sealed))
 
-    def open_request(self, sealed: bytes) -> bytes | None:
+    def open_request(self, sealed: Data) -> Data | None:
         """None for the last request again, whose answer is `last_reply`."""
-        counter = sealed[ID_BYTES:_HEAD_BYTES]
+        counter = bytes(sealed[ID_BYTES:_HEAD_BYTES])
         plain = self._open(_REQUEST + counter, sealed[_HEAD_BYTES:])
         number = int.from_bytes(counter, "big")
         if number < self._answered:
@@ -144,11 +147,11 @@ class Channel:
         """Once for each request: a nonce never seals two things."""
         if not self.last_reply:
             nonce = _REPLY + self._answered.to_bytes(8, "big")
-            self.last_reply = self._sending.encrypt(nonce, plain, self.id)
+            self.last_reply = bytes(self._sending.seal(nonce, plain))
         return self.last_reply
 
-    def _open(self, nonce: bytes, sealed: bytes) -> bytes:
+    def _open(self, nonce: bytes, sealed: Data) -> Data:
         try:
-            return self._receiving.decrypt(nonce, sealed, self.id)
+            return self._receiving.open(nonce, sealed)
         except (InvalidTag, ValueError) as error:
             raise InvalidSignature("it was changed on the way") from error

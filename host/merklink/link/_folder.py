@@ -10,7 +10,8 @@ from pathlib import Path
 
 from merklink._errors import InvalidInput
 from merklink._storage.files import sync_folder
-from merklink._storage.whole_files import rename_new, write_whole
+from merklink._storage.whole_files import rename_new, whole_file
+from merklink.link._long_bytes import Data, pieces
 
 _MAX_NAME_BYTES = 120
 
@@ -28,11 +29,12 @@ class Folder:
         self.identity = bytes(path.resolve())
         self._prefix = f".arriving-{owner}-"
 
-    def hide(self, payload: bytes) -> str:
+    def hide(self, payload: Data) -> str:
         """Write it durably, and return its hidden name."""
         hidden = self.path / (self._prefix + os.urandom(8).hex())
         try:
-            write_whole(hidden, payload, replace=False)
+            with whole_file(hidden, replace=False) as file:
+                file.writelines(pieces(payload))
         except BaseException:  # it has its name already if only the folder's sync failed
             hidden.unlink(missing_ok=True)
             raise

@@ -1,15 +1,11 @@
 """The receiving side's judgement: verify a message, and deliver it exactly once."""
 
 import errno
-import hashlib
 import logging
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from merklink._encoding.cose import Sign1
 from merklink._errors import InvalidSignature, MerklinkError
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
@@ -17,33 +13,20 @@ from merklink._keys.signature import SignatureInfo
 from merklink._storage.database import Unusable
 from merklink.link import _seen, _upper_levels, _wire
 from merklink.link._arrivals import Arrival, Arrivals
-from merklink.link._messages import (
-    MESSAGE_ID_BYTES,
-    REASONS,
-    Content,
-    Message,
-    Refusal,
-    parse_message,
-    sign_acknowledgement,
-)
+from merklink.link._long_bytes import Data, digest_of
+from merklink.link._messages import MESSAGE_ID_BYTES, Content, parse_message, sign_acknowledgement
+from merklink.link._outcomes import Message, Refusal, message_of, not_stored, payload_of, refuse
 from merklink.link._records import Records
 from merklink.link._seen import Number, Use
 
+Handler = Callable[[Use, Message], object]
 Judgement = tuple[Message | Refusal, bytes | None]  # with its acknowledgement
 
 _log = logging.getLogger("merklink")
 
 
-def refuse(reason: str, key_id: bytes | None = None, index: int | None = None) -> Refusal:
-    return Refusal(reason, REASONS[reason], key_id, index)
-
-
-def not_stored(cause: object, key_id: bytes | None = None, index: int | None = None) -> Refusal:
-    return Refusal("not-stored", f"{REASONS['not-stored']}: {cause}", key_id, index)
-
-
 class Inbox:
-    """Each new message goes to `on_message`, and counts as delivered once that has returned."""
+    """Each new message goes to `hand_up`, and counts as delivered once that has returned."""
 
     def __init__(
         self,
@@ -55,35 +38,37 @@ class Inbox:
     ) -> None:
         self.trust = list(trust)
         self.limit = limit
-        self.on_message: Callable[[Message], None] = lambda _: None
+        self.hand_up: Handler = lambda _use, _message: None
         self._out = out
         self._records = records
         self._key = key
         self._arrivals = Arrivals(records, out)
-        self._latest: Arrival | None = None
 
     def is_recipient(self, to: bytes | None) -> bool:
         return to is None or (self._key is not None and to == self._key.public_key().identifier)
 
-    def accept(self, signed: bytes) -> Judgement:
+    def accept(self, signed: Data) -> Judgement:
         """Judge a message. One that is stored also has an acknowledgement, if we have a key."""
         verified = self._verify(signed)
         if isinstance(verified, Refusal):
             return verified, None
         key, content, signature = verified
         index = SignatureInfo.parse(signature).index
-        use = Use(key.public_bytes(), Number(index), content.digest())
+        use = Use(key.public_bytes(), Number(index), content.digest)
         if not self.is_recipient(content.to):
             with self._records.transaction() as db:
                 reused = _seen.objection(db, use) == "index-reused"
             return self._refusal("index-reused" if reused else "meant-for-another", key, use), None
         _upper_levels.remember(key.identifier, signature, self._records)
-        message = Message(content.payload, content.name, key.identifier, index, None)
+        message = message_of(content.payload, content.name, key.identifier, index)
         return self._deliver(key, use, message)
 
-    def accept_sealed(self, key: PublicKey, plain: bytes) -> Message | Refusal:
+    def accept_sealed(self, key: PublicKey, plain: Data) -> Message | Refusal:
         """For a message from a channel, where `key` has proved itself."""
-        fields, payload = _wire.decode(plain)
+        try:
+            fields, payload = _wire.decode(plain)
+        except InvalidSignature:
+            return refuse("malformed")
         message_id, name = _wire.bytes_in(fields, "id"), fields.get("name")
         if len(message_id) != MESSAGE_ID_BYTES or not isinstance(name, str):
             return refuse("malformed")
@@ -92,24 +77,19 @@ class Inbox:
         if len(payload) > self.limit:
             return refuse("too-large")
         number = Number(int.from_bytes(message_id, "big"), sealed=True)
-        use = Use(key.public_bytes(), number, hashlib.sha256(plain).digest())
-        return self._deliver(key, use, Message(payload, name, key.identifier, None, None))[0]
+        use = Use(key.public_bytes(), number, digest_of(plain))
+        return self._deliver(key, use, message_of(payload, name, key.identifier, None))[0]
 
     def witness(self, key: PublicKey, signature: bytes, proof: bytes) -> Refusal | None:
         """Record a handshake's index. Each proof is fresh, so any earlier use is an alarm."""
         number = Number(SignatureInfo.parse(signature).index)
-        use = Use(key.public_bytes(), number, hashlib.sha256(proof).digest())
+        use = Use(key.public_bytes(), number, digest_of(proof))
         with self._records.transaction() as db:
             objection = _seen.objection(db, use)
             if objection is None:
                 _seen.add(db, use)
                 return None
         return self._refusal(objection, key, use)
-
-    def take_back_latest(self) -> None:
-        """The application never got the latest message after all, so a retry must deliver it."""
-        if self._latest:
-            self._arrivals.reopen(self._latest)
 
     def finish_stored(self, announce: Callable[[Arrival], None]) -> None:
         for key in self.trust:
@@ -122,22 +102,19 @@ class Inbox:
                     error,
                 )
 
-    def _verify(self, signed: bytes) -> tuple[PublicKey, Content, bytes] | Refusal:
+    def _verify(self, signed: Data) -> tuple[PublicKey, Content, bytes] | Refusal:
         try:
-            whole = _upper_levels.restore(Sign1.parse(signed), self._records)
-            content, signature = parse_message(whole)
+            restore = partial(_upper_levels.restore, records=self._records)
+            content, signature = parse_message(signed, restore)
         except InvalidSignature as error:
             unknown = isinstance(error, _upper_levels.UnknownTree)
             return refuse("unknown-tree" if unknown else "malformed")
         if len(content.payload) > self.limit:
             return refuse("too-large")
-        keys = [key for key in self.trust if key.identifier == content.key_id]
-        for key in keys:
-            with suppress(InvalidSignature):
-                # Not on the fabric, where a stranger's message could call for another overlay.
-                key.verify(signature, content.to_be_signed(), engine="cpu")
-                return key, content, signature
-        return refuse("bad-signature" if keys else "unknown-key")
+        if key := content.signer_among(self.trust, signature):
+            return key, content, signature
+        is_known = any(key.identifier == content.key_id for key in self.trust)
+        return refuse("bad-signature" if is_known else "unknown-key")
 
     def _deliver(self, key: PublicKey, use: Use, message: Message) -> Judgement:
         def failure(cause: object) -> Judgement:
@@ -156,9 +133,13 @@ class Inbox:
                 return refusal, self._acknowledgement(use) if arrival == "replayed" else None
             # Signing can take long, so it comes while an interruption still loses nothing.
             acknowledgement = self._acknowledgement(use)
-            self._latest, message = arrival, replace(message, path=arrival.path)
+            message = message_of(
+                payload_of(message), message.name, message.key_id, message.index, arrival.path
+            )
             try:
-                self.on_message(message)
+                self.hand_up(use, message)
+            except Unusable as error:
+                return failure(error)
             except OSError as error:
                 if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                     raise

@@ -2,31 +2,47 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, suppress
-from functools import partial
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
+from typing import BinaryIO
 
 from merklink._errors import InvalidInput, KeyRefused, LinkError, MessageRefused
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink._link_figures.defaults import BAUD, LIMIT, MAX_LIMIT, NAME, TIMEOUT
 from merklink._presentation.progress import Progress
-from merklink._safeguards.secrets import refuse_secret
 from merklink._schemes import table
+from merklink._schemes.message import pieces_of
 from merklink._storage.closing import Closing
+from merklink._storage.database import Unusable
 from merklink._storage.files import StrPath, state_dir
 from merklink.link._arrivals import Arrival
 from merklink.link._bridge import check_name
 from merklink.link._channels import Channels
-from merklink.link._endpoint import Answer, Endpoint
-from merklink.link._inbox import Inbox
-from merklink.link._messages import MAX_OVERHEAD, NEEDS, Content, Message, Refusal, parse_message
+from merklink.link._endpoint import Endpoint
+from merklink.link._inbox import Handler, Inbox
+from merklink.link._long_bytes import Data
+from merklink.link._messages import (
+    MAX_OVERHEAD,
+    NEEDS,
+    Content,
+    parse_message,
+    refuse_secret_payload,
+)
+from merklink.link._outcomes import Message, Refusal
 from merklink.link._port import Port
 from merklink.link._records import Records
 from merklink.link._responder import Responder
-from merklink.link._sender import Receipt, Sender
+from merklink.link._seen import Use
+from merklink.link._sender import Ask, Receipt, Sender
+from merklink.link._spool import spooled
+from merklink.link._waiting import Waiting
+
+QUIET_SECONDS = 3.0
+_REFUSALS_KEPT = 256
 
 
 def _refuse_unfit(*keys: PrivateKey | PublicKey | None) -> None:
@@ -39,12 +55,19 @@ def _refuse_unfit(*keys: PrivateKey | PublicKey | None) -> None:
             )
 
 
+def _calling(on_message: Callable[[Message], object]) -> Handler:
+    return lambda _use, message: on_message(message)
+
+
 class Link(Closing):
     """One board's end of the link, which sends and receives signed messages.
 
     Use it in a `with` block, or call `close`. Every call blocks, and none uses an event loop, so
-    the same code runs in a notebook. A `Link` serves one thread at a time, and takes messages only
-    while `receive` is running. With both ends in one program, give each a thread.
+    the same code runs in a notebook. A `Link` serves one thread at a time, so with both ends in one
+    program, give each a thread.
+
+    A link that trusts a key takes messages during both `receive` and `send`, so the two boards may
+    send at the same moment. It answers nobody between those calls.
 
     `port` is the serial port of the bridge, such as `"/dev/ttyUL0"` or a `Simulator`'s `a` or `b`,
     and `baud` is its speed. `name` is the Bluetooth name by which the two boards find each other,
@@ -54,6 +77,18 @@ class Link(Closing):
     message is also stored there as a file. `key` is this board's own private key, with which it
     signs an acknowledgement for each message; it is needed if the other board sends with `to`.
     With `encrypt`, the link sends and accepts only encrypted messages.
+
+    `on_message` is a handler, which is called with each `Message` as it arrives. The message is
+    acknowledged only when the handler has returned. If the handler raises, or the program dies in
+    it, the sender's retry delivers the message again. Its exception comes out of the `send` or
+    `receive` that was running, except that a full disk becomes a `not-stored` refusal. The sender
+    waits meanwhile, so the handler must finish within the sender's timeout, and must not use the
+    link. `on_refusal` is called with the `Refusal` of each message that is refused.
+
+    Without a handler, a message that arrives during `send` waits on disk until `receive` takes it.
+    When 256 messages or 64 MiB are waiting, more are refused as `not-stored`. Those that are left
+    when the program ends go to the next link with the same `name`, `out`, `key`, `encrypt` and
+    `state` that trusts their sender.
 
     `state` is the folder that holds the record of messages sent and seen, by default
     `$XDG_STATE_HOME/merklink`.
@@ -74,6 +109,8 @@ class Link(Closing):
         baud: int = BAUD,
         limit: int = LIMIT,
         state: StrPath | None = None,
+        on_message: Callable[[Message], object] | None = None,
+        on_refusal: Callable[[Refusal], object] | None = None,
     ) -> None:
         check_name(name)
         if not 0 <= limit <= MAX_LIMIT:
@@ -93,14 +130,29 @@ class Link(Closing):
         channels = Channels()
         self._sender = Sender(self._records, channels)
         self._responder = Responder(self._inbox, self._records, channels, key, encrypt)
-        self._endpoint = Endpoint(port, name=name, baud=baud, max_request=limit + MAX_OVERHEAD)
-        self._answer_while_sending: Answer | None = None  # a sender has nowhere to deliver
-        self._unreturned: list[Message] = []  # at most one, which outlasts an interrupted `receive`
+        self._on_message, self._on_refusal = on_message, on_refusal
+        self._is_answering = False
+        self._untold: deque[Refusal] = deque(maxlen=_REFUSALS_KEPT)
+        self._unreturned: list[tuple[Use, Message]] = []  # one, if `receive` was interrupted
+        folder = None if out is None else Path(out).resolve()
+        opened_as = name, str(folder), key and key.public_key().identifier, bool(encrypt)
+        self._waiting = Waiting(self._records, trust, opened_as)
+        try:
+            self._endpoint = Endpoint(
+                port,
+                name=name,
+                baud=baud,
+                max_request=limit + MAX_OVERHEAD,
+                folder=self._records.folder,
+            )
+        except BaseException:
+            self._waiting.close()
+            raise
 
     def send(
         self,
         key: PrivateKey,
-        payload: bytes,
+        payload: bytes | BinaryIO,
         name: str = "",
         *,
         to: PublicKey | None = None,
@@ -108,6 +160,8 @@ class Link(Closing):
         progress: Progress | None = None,
     ) -> Receipt:
         """Deliver `payload`, and return a `Receipt` once the other board has acknowledged it.
+
+        `payload` is bytes or a binary file. A file is read to its end, and never held in memory.
 
         `key` signs the message, which uses up one of its signatures, though not until a listener
         has answered. On a link with `encrypt`, it signs once for the channel instead. `name` is a
@@ -124,15 +178,11 @@ class Link(Closing):
         or is a private key.
         """
         _refuse_unfit(key, to)
-        if len(payload) > self._limit:
-            raise InvalidInput(
-                f"{len(payload)} bytes are over the limit of {self._limit}; open the link with a "
-                "higher `limit` on both boards"
-            )
+        data = self._within_limit(payload)
         key._require_adopted()
         self._refuse_alarmed(to)
-        content = Content.create(key.public_key(), payload, name, to)
-        ask = partial(self._ask, timeout)
+        content = Content.create(key.public_key(), data, name, to)
+        ask = self._asking(content, to, timeout)
         if not self._encrypt:
             return self._sender.send(ask, key, content, to, progress)
         if to is None:
@@ -154,9 +204,9 @@ class Link(Closing):
                 "send_signed does not encrypt, and this link has encrypt=True; use send instead"
             )
         self._refuse_alarmed(to)
-        content, signature = parse_message(signed)
-        refuse_secret(content.payload, content.name or "the message")
-        return self._sender.send_signed(partial(self._ask, timeout), content, signature, to)
+        content, signature = parse_message(bytes(memoryview(signed)))
+        refuse_secret_payload(content.payload, content.name)
+        return self._sender.send_signed(self._asking(content, to, timeout), content, signature, to)
 
     def batch(self, name: str | None = None, *, anew: bool = False) -> AbstractContextManager[None]:
         """Return a context manager that makes the sends in its `with` block succeed or fail as one.
@@ -182,20 +232,17 @@ class Link(Closing):
         self,
         *,
         timeout: float | None = None,
-        on_refusal: Callable[[Refusal], None] | None = None,
-        on_message: Callable[[Message], None] | None = None,
+        on_refusal: Callable[[Refusal], object] | None = None,
+        on_message: Callable[[Message], object] | None = None,
     ) -> Message | None:
-        """Wait for a new message from a trusted key, acknowledge it, and return it.
+        """Return the next message from a trusted key, waiting for one if need be.
 
-        It returns `None` if none comes within `timeout` seconds, and by default waits for ever. A
-        refused message does not end the wait; `on_refusal` is called with its `Refusal`.
+        Messages that arrived during `send` come first, in order. It returns `None` if none comes
+        within `timeout` seconds, and by default waits for ever. A refused message does not end the
+        wait. `on_message` and `on_refusal` take the place of the link's own for this call.
 
-        Without an `out` folder, a program that dies just after the acknowledgement loses the
-        message. To prevent that, do the work in `on_message`, which is called with the message
-        before it is acknowledged. If `on_message` raises, or the program dies in it, the sender's
-        retry delivers the message again. Its exception comes out of `receive`, except that a full
-        disk becomes a `not-stored` refusal. The sender waits meanwhile, so `on_message` must finish
-        within the sender's timeout, and must not use the link.
+        Without an `out` folder, a program that dies just after this call loses the message. To
+        prevent that, do the work in `on_message`, which gets the message before it is returned.
 
         It raises `InvalidInput` if the link trusts no key, and `LinkError` if the port fails. An
         acknowledged message is returned even if the port fails just then, and the next call raises
@@ -203,19 +250,28 @@ class Link(Closing):
         """
         if not self._inbox.trust:
             raise InvalidInput("this link trusts no key; open it with trust=[public_key]")
+        self._refuse_use_by_handler()
         deadline = math.inf if timeout is None else time.monotonic() + timeout
-        self._inbox.on_message = on_message or self._unreturned.append
-        if on_message and self._unreturned:
-            on_message(self._unreturned[0])
-        while not self._unreturned:
+        on_message, on_refusal = on_message or self._on_message, on_refusal or self._on_refusal
+        while self._untold and on_refusal:
+            on_refusal(self._untold.popleft())
+        self._untold.clear()
+        self._keep_unreturned()
+        if message := self._waiting.first():
+            if on_message:
+                on_message(message)
+            self._waiting.drop_first()
+            return message
+        self._inbox.hand_up = _calling(on_message) if on_message else self._hold
+        while True:
             outcome = self._serve(deadline)
-            if isinstance(outcome, Message) and on_message:
+            if isinstance(outcome, Message):
+                self._unreturned.clear()
                 return outcome
-            if isinstance(outcome, Refusal) and on_refusal:
+            if outcome and on_refusal:
                 on_refusal(outcome)
             if time.monotonic() >= deadline:
-                break
-        return self._unreturned.pop() if self._unreturned else None
+                return None
 
     def linger(self) -> None:
         """Stay to repeat the last acknowledgement, until the sender has not asked for 3 seconds.
@@ -231,26 +287,83 @@ class Link(Closing):
         If the sender has not confirmed the last acknowledgement, it first waits as `linger` does.
         """
         try:
-            if self._unreturned:
-                self._unreturned.clear()
-                self._inbox.take_back_latest()
-                return
+            self._keep_unreturned()
             self._records.flush()
             with suppress(LinkError):  # it would keep the last message from the caller
                 self._endpoint.linger(until_confirmed=True)
         finally:
+            self._waiting.close()
             self._endpoint.close_at_once()
+
+    def _within_limit(self, payload: bytes | BinaryIO) -> Data:
+        """A file is copied, so that what is sent is what was signed, even from a pipe."""
+        if isinstance(payload, bytes):
+            data: Data = payload
+        else:
+            data = spooled(pieces_of(payload), self._records.folder, self._limit)
+        if len(data) > self._limit:
+            raise InvalidInput(
+                f"the message is over the limit of {self._limit:,} bytes; raise the limit "
+                "(--limit) on both boards",
+                reason="too-large",
+            )
+        return data
+
+    def _asking(self, content: Content, to: PublicKey | None, timeout: float) -> Ask:
+        self._refuse_use_by_handler()
+        self._keep_unreturned()
+        if not self._inbox.trust:
+            return lambda request, progress=None: self._endpoint.ask(request, timeout, progress)
+        handler = self._on_message
+        self._inbox.hand_up = _calling(handler) if handler else self._waiting.keep
+        # The other board compares the same two keys, and comes to the opposite.
+        yields = content.key_id > (to or self._inbox.trust[0]).identifier
+        return lambda request, progress=None: self._endpoint.ask(
+            request, timeout, progress, self._answer_while_sending, yields=yields
+        )
+
+    def _answer_while_sending(self, request: Data | Unusable | None) -> bytes:
+        with self._answering():
+            reply, outcome = self._responder.answer(request)
+            if isinstance(outcome, Refusal):
+                (self._on_refusal or self._untold.append)(outcome)
+        return reply
+
+    def _hold(self, use: Use, message: Message) -> None:
+        self._unreturned.append((use, message))
+
+    def _keep_unreturned(self) -> None:
+        """Its sender may have the acknowledgement, so it must outlast the link."""
+        if self._unreturned:
+            self._waiting.keep(*self._unreturned[0])
+            self._unreturned.clear()
+
+    @contextmanager
+    def _answering(self) -> Iterator[None]:
+        self._is_answering = True
+        try:
+            yield
+        finally:
+            self._is_answering = False
+
+    def _refuse_use_by_handler(self) -> None:
+        if self._is_answering:
+            raise InvalidInput(
+                "a handler cannot send or receive on its own link; note what is to be sent, and "
+                "send it after the call that ran the handler has returned"
+            )
 
     def _serve(self, deadline: float) -> Message | Refusal | None:
         outcome: Message | Refusal | None = None
 
-        def answer(request: bytes | None) -> bytes:
+        def answer(request: Data | Unusable | None) -> bytes:
             nonlocal outcome
-            reply, outcome = self._responder.answer(request)
+            with self._answering():
+                reply, outcome = self._responder.answer(request)
             return reply
 
         try:
-            self._endpoint.serve(answer, deadline)
+            self._endpoint.serve_long(answer, deadline)
         except LinkError:
             if not isinstance(outcome, Message):  # else the next call meets the same error
                 raise
@@ -264,40 +377,16 @@ class Link(Closing):
                 reason="index-reused",
             )
 
-    def _ask(self, timeout: float, request: bytes, progress: Progress | None = None) -> bytes:
-        return self._endpoint.ask(request, timeout, progress, self._answer_while_sending)
-
 
 class StoringLink(Link):
-    """For an application that needs a message's file, and not its payload."""
+    """What the commands need besides, which store each message as a file."""
 
     def finish_stored(self, announce: Callable[[Arrival], None]) -> None:
         """Announce the files that a listener stored, or was about to, before it was killed."""
         self._inbox.finish_stored(announce)
 
-
-class DuplexLink(Link):
-    """Also receives while it sends, so both boards may send at once. Not for encrypted channels."""
-
-    def __init__(
-        self,
-        port: StrPath | Port,
-        key: PrivateKey,
-        peer: PublicKey,
-        on_arrival: Callable[[Message | Refusal], None],
-        *,
-        name: str,
-        baud: int,
-    ) -> None:
-        super().__init__(port, trust=[peer], key=key, name=name, baud=baud)
-        self._on_arrival = self._inbox.on_message = on_arrival
-        self._answer_while_sending = self._hand_up
-
-    def listen(self, seconds: float) -> None:
-        self._endpoint.serve(self._hand_up, time.monotonic() + seconds)
-
-    def _hand_up(self, request: bytes | None) -> bytes:
-        reply, outcome = self._responder.answer(request)
-        if isinstance(outcome, Refusal):
-            self._on_arrival(outcome)
-        return reply
+    def receive_until_quiet(self) -> None:
+        """Go on with the handlers until the other board has asked nothing for a few seconds."""
+        start = time.monotonic()
+        while min(time.monotonic() - start, self._endpoint.quiet_seconds) < QUIET_SECONDS:
+            self.receive(timeout=QUIET_SECONDS / 10)

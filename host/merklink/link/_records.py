@@ -34,12 +34,22 @@ _TO_FORMAT_2 = (
     "CREATE TABLE identity (name BLOB)",
     "INSERT INTO identity VALUES (randomblob(8))",
 )
+_TO_FORMAT_3 = (
+    "CREATE TABLE waiting (id INTEGER PRIMARY KEY, owner TEXT, place BLOB, key BLOB, key_id BLOB,"
+    " number TEXT, name TEXT, size INTEGER, file BLOB)",
+    "CREATE TABLE waiting_pieces (id INTEGER, piece BLOB)",
+    "CREATE INDEX pieces_of_waiting ON waiting_pieces (id)",
+    "CREATE TRIGGER taken AFTER DELETE ON waiting"
+    " BEGIN DELETE FROM waiting_pieces WHERE id = old.id; END",
+)
+_FORMATS = _FORMAT_1, _TO_FORMAT_2, _TO_FORMAT_3
 
 
 class Records:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.path = folder.absolute() / "link.sqlite3"
+        self.folder = folder.absolute()
+        self.path = self.folder / "link.sqlite3"
         self._unwritten: list[tuple[str, tuple[object, ...]]] = []
         with self.transaction() as db:
             # A table that has lost its pages would look empty, and let replays through.
@@ -50,7 +60,7 @@ class Records:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with database.transaction(self.path, [_FORMAT_1, _TO_FORMAT_2], self._damaged) as db:
+        with database.transaction(self.path, _FORMATS, self._damaged) as db:
             for statement, values in self._unwritten:
                 db.execute(statement, values)
             yield db

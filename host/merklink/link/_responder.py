@@ -1,7 +1,8 @@
 """What a listener answers to each request."""
 
 import logging
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, ParamSpec
 
 from merklink._encoding.cose import Sign1
 from merklink._errors import InvalidSignature, LinkError, MerklinkError
@@ -10,12 +11,16 @@ from merklink._keys.public import PublicKey
 from merklink._storage.database import Unusable
 from merklink.link import _seen, _upper_levels, _wire
 from merklink.link._channels import Channels
-from merklink.link._inbox import Inbox, not_stored, refuse
-from merklink.link._messages import MESSAGE_ID_BYTES, Message, Refusal
+from merklink.link._inbox import Inbox
+from merklink.link._long_bytes import Data
+from merklink.link._messages import MESSAGE_ID_BYTES
+from merklink.link._outcomes import Message, Refusal, not_stored, refuse
 from merklink.link._records import Records
 
 if TYPE_CHECKING:
     from merklink.link._channel import Channel
+
+_Arguments = ParamSpec("_Arguments")
 
 _log = logging.getLogger("merklink")
 
@@ -32,6 +37,24 @@ def _verdict(outcome: Message | Refusal, attachment: bytes = b"") -> Answer:
 
 def _refusal(reason: str) -> Answer:
     return _verdict(refuse(reason))
+
+
+def _or_malformed(step: Callable[_Arguments, Answer]) -> Callable[_Arguments, Answer]:
+    """Not for a step that hands a message up, since the application's errors are its own."""
+
+    def guarded(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Answer:
+        try:
+            return step(*arguments, **options)
+        except InvalidSignature:
+            return _refusal("malformed")
+
+    return guarded
+
+
+def _short(data: Data) -> bytes:
+    if not isinstance(data, bytes):
+        raise InvalidSignature("only a message may be long")
+    return data
 
 
 class Responder:
@@ -52,12 +75,14 @@ class Responder:
         # hello since we started, and then the sender may be waiting for our signature.
         self._senders_trees: bytes | None = b""
 
-    def answer(self, request: bytes | None) -> Answer:
-        """`request` is None if it was too large to be buffered."""
+    def answer(self, request: Data | Unusable | None) -> Answer:
+        """`request` is None if it was too large, and an error if there was no room for it."""
         if request is None:
             return _refusal("too-large")
-        kind, body = request[:1], request[1:]
-        handlers = {
+        if isinstance(request, Unusable):
+            return _verdict(not_stored(request))
+        kind, body = bytes(request[:1]), request[1:]
+        handlers: dict[bytes, Callable[[Data], Answer]] = {
             _wire.HELLO: self._hello,
             _wire.MESSAGE: self._message,
             _wire.HANDSHAKE: self._handshake,
@@ -69,12 +94,11 @@ class Responder:
             return _refusal("not-encrypted")
         try:
             return handlers[kind](body)
-        except InvalidSignature:
-            return _refusal("malformed")
         except Unusable as error:  # a full disk must not end a listener
             return _verdict(not_stored(error))
 
-    def _hello(self, body: bytes) -> Answer:
+    @_or_malformed
+    def _hello(self, body: Data) -> Answer:
         fields, _ = _wire.decode(body)
         if not self._inbox.is_recipient(_wire.bytes_in(fields, "to") or None):
             return _refusal("meant-for-another")
@@ -82,7 +106,7 @@ class Responder:
         trees = _upper_levels.known_names(_wire.bytes_in(fields, "from"), self._records)
         return Answer(_wire.encode({"limit": self._inbox.limit, "trees": trees}))
 
-    def _message(self, signed: bytes) -> Answer:
+    def _message(self, signed: Data) -> Answer:
         outcome, acknowledgement = self._inbox.accept(signed)
         # A sender that names no recipient has no key to check it with.
         if acknowledgement is None or self._senders_trees is None:
@@ -90,18 +114,19 @@ class Responder:
         short = _upper_levels.shorten(Sign1.parse(acknowledgement), self._senders_trees)
         return _verdict(outcome, bytes(short))
 
-    def _handshake(self, offer: bytes) -> Answer:
+    @_or_malformed
+    def _handshake(self, offer: Data) -> Answer:
         try:
             from merklink.link._channel import answer_offer
         except LinkError:  # a stranger's offer must not end a listener that lacks the package
             return _refusal("cannot-encrypt")
         if self._key is None:
             return _refusal("cannot-encrypt")
-        channel, answer = answer_offer(offer)
+        channel, answer = answer_offer(_short(offer))
         self._channels.add(channel)
         return Answer(_wire.encode({"limit": self._inbox.limit}, answer))
 
-    def _sealed(self, sealed: bytes) -> Answer:
+    def _sealed(self, sealed: Data) -> Answer:
         channel = self._channels.of_request(sealed)
         if channel is None:
             return _refusal("no-channel")
@@ -117,7 +142,7 @@ class Responder:
             answer = self._sealed_message(channel.peer, plain)
         return answer._replace(reply=_wire.encode({}, channel.seal_reply(answer.reply)))
 
-    def _sealed_message(self, peer: PublicKey, plain: bytes) -> Answer:
+    def _sealed_message(self, peer: PublicKey, plain: Data) -> Answer:
         outcome = self._inbox.accept_sealed(peer, plain)
         if not (isinstance(outcome, Refusal) and outcome.reason == "too-old"):
             return _verdict(outcome)
@@ -125,9 +150,11 @@ class Responder:
         fields: _wire.Fields = {"status": "too-old", "last": last.to_bytes(MESSAGE_ID_BYTES, "big")}
         return Answer(_wire.encode(fields), outcome)
 
-    def _proof(self, channel: "Channel", proof: bytes) -> Answer:
+    @_or_malformed
+    def _proof(self, channel: "Channel", plain: Data) -> Answer:
         """As in SIGMA-R, we sign and name ourselves only for someone whom we trust."""
         self._channels.drop(channel)  # it has one try
+        proof = _short(plain)
         fields, signature = _wire.decode(proof)
         claimed = _wire.bytes_in(fields, "key")
         peer = next((key for key in self._inbox.trust if key.public_bytes() == claimed), None)

@@ -3,8 +3,8 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
@@ -18,6 +18,7 @@ from merklink._presentation.described import Described, Facts
 from merklink._presentation.progress import Progress
 from merklink.link import _upper_levels, _wire
 from merklink.link._channels import Channels
+from merklink.link._long_bytes import Data, joined
 from merklink.link._messages import MESSAGE_ID_BYTES, Content, check_acknowledgement
 from merklink.link._outbox import Outbox, Pending
 from merklink.link._records import Records
@@ -40,7 +41,7 @@ class UnsignedAcknowledgement(LinkError):
 
 
 class Ask(Protocol):
-    def __call__(self, request: bytes, progress: Progress | None = None) -> bytes: ...
+    def __call__(self, request: Data, progress: Progress | None = None) -> bytes: ...
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ class Receipt(Described):
     """True if the acknowledgement is proved to come from the key that was given as `to`."""
 
     def _facts(self) -> Facts:
-        return "Message delivered before" if self.duplicate else "Message delivered", {
+        caption = "Message delivered" if self.authenticated else "Message taken, unconfirmed"
+        return f"{caption}, on an earlier try" if self.duplicate else caption, {
             "Index": self.index,
             "Acknowledged by": "the recipient's key" if self.authenticated else "any listener",
         }
@@ -110,7 +112,7 @@ class Sender:
         if to:
             try:
                 whole = _upper_levels.restore(Sign1.parse(acknowledgement), self._records)
-                check_acknowledgement(whole, to, content.digest(), index)
+                check_acknowledgement(whole, to, content.digest, index)
             except InvalidSignature:
                 raise UnsignedAcknowledgement(
                     "the acknowledgement is not signed by the recipient, so the message may not "
@@ -124,7 +126,7 @@ class Sender:
         self, ask: Ask, key: PrivateKey, content: Content, to: PublicKey, progress: Progress | None
     ) -> Receipt:
         def deliver(message_id: bytes) -> bytes:
-            plain = _wire.encode({"id": message_id, "name": content.name}, content.payload)
+            plain = joined(_wire.encode({"id": message_id, "name": content.name}), content.payload)
             channel = self._channels.between(key.public_key(), to)
             reply = _ask_sealed(ask, channel, plain, progress) if channel else None
             if reply is None:
@@ -158,34 +160,41 @@ class Sender:
         own, offer = key.public_key(), Offer()
         welcome, answer = _wire.decode_reply(ask(_wire.HANDSHAKE + offer.message))
         _check_welcome(welcome, content)
-        try:
+        with _as_unproved():
             channel = offer.open(answer)
-            # We must sign before we know who answered. It counts as failed until it has served.
-            if not self._records.count_handshake(own.public_bytes(), MOST_FAILED_HANDSHAKES):
-                raise LinkError(
-                    f"{MOST_FAILED_HANDSHAKES} handshakes in a row have failed, and each spent an "
-                    "index; check that the right board answers and trusts this key, then send "
-                    "with --reset-handshakes"
-                )
-            proof = _ask_sealed(ask, channel, channel.prove(key, to))
-            if proof is None:
-                raise LinkError("the listener restarted during the handshake; send again")
+        # We must sign before we know who answered. It counts as failed until it has served.
+        if not self._records.count_handshake(own.public_bytes(), MOST_FAILED_HANDSHAKES):
+            raise LinkError(
+                f"{MOST_FAILED_HANDSHAKES} handshakes in a row have failed, and each spent an "
+                "index; check that the right board answers and trusts this key, then send "
+                "with --reset-handshakes"
+            )
+        proof = _ask_sealed(ask, channel, channel.prove(key, to))
+        if proof is None:
+            raise LinkError("the listener restarted during the handshake; send again")
+        with _as_unproved():
             if status := _wire.decode(proof)[0].get("status"):
                 raise _wire.refused(status)
             channel.check_proof(proof, to, own)
-        except InvalidSignature:
-            raise LinkError(
-                "the other board did not prove that it holds the recipient's key, so nothing was "
-                "sent; check --to, and that no other board uses this --name"
-            ) from None
         self._channels.add(channel)
         return channel
 
     def _pending(
         self, key: PrivateKey, way: bytes, content: Content, make: Callable[[], bytes]
     ) -> AbstractContextManager[Pending]:
-        digest = hashlib.sha256(way + content.digest()).digest()
+        digest = hashlib.sha256(way + content.digest).digest()
         return self.outbox.pending(key.public_key().public_bytes(), content.name, digest, make)
+
+
+@contextmanager
+def _as_unproved() -> Iterator[None]:
+    try:
+        yield
+    except InvalidSignature:
+        raise LinkError(
+            "the other board did not prove that it holds the recipient's key, so nothing was "
+            "sent; check --to, and that no other board uses this --name"
+        ) from None
 
 
 def _status(reply: bytes) -> object:
@@ -208,19 +217,19 @@ def _ask_signed(
     signature: bytes,
     progress: Progress | None = None,
 ) -> bytes:
-    whole = Sign1(content.protected, {}, content.payload, signature)
-    short = _upper_levels.shorten(whole, _wire.bytes_in(welcome, "trees"))
-    reply = ask(_wire.MESSAGE + bytes(short), progress)
+    shorten = partial(_upper_levels.shorten, known=_wire.bytes_in(welcome, "trees"))
+    reply = ask(joined(_wire.MESSAGE, content.with_signature(signature, shorten)), progress)
     if _status(reply) == "unknown-tree":
-        return ask(_wire.MESSAGE + bytes(whole), progress)
+        return ask(joined(_wire.MESSAGE, content.with_signature(signature)), progress)
     return reply
 
 
 def _ask_sealed(
-    ask: Ask, channel: "Channel", plain: bytes, progress: Progress | None = None
+    ask: Ask, channel: "Channel", plain: Data, progress: Progress | None = None
 ) -> bytes | None:
     """None if the other side does not know the channel."""
-    fields, sealed = _wire.decode_reply(ask(_wire.SEALED + channel.seal_request(plain), progress))
+    request = joined(_wire.SEALED, channel.seal_request(plain))
+    fields, sealed = _wire.decode_reply(ask(request, progress))
     if fields.get("status") == "no-channel":
         return None
     if "status" in fields:

@@ -8,6 +8,7 @@ from merklink.link._bridge import Role
 _MIN_SILENCE = 0.05
 _MAX_SILENCE = 0.5  # several polls must fit into the time that a responder lingers
 _ROLE_SECONDS = {Role.CENTRAL: 2.0, Role.PERIPHERAL: 1.0}
+_BRIEF = 0.4
 
 
 class PollTimer:
@@ -41,19 +42,30 @@ class PollTimer:
 
 
 class RoleTimer:
-    """Central, and now and then peripheral while nobody is found: two centrals never meet."""
+    """Central, and now and then peripheral while nobody is found: two centrals never meet.
 
-    def __init__(self, now: float) -> None:
-        self._take(Role.CENTRAL, now)
+    Of two boards that may ask at once, one `yields`. It starts as the peripheral, and its first two
+    turns are brief, so it soon finds a board that only listens as well.
+    """
+
+    def __init__(self, now: float, *, yields: bool = False) -> None:
+        self._yields = yields
+        self._start(now)
 
     def role(self, now: float, connected: bool) -> Role:
         if connected:
-            self._take(Role.CENTRAL, now)
+            self._start(now)
         elif now >= self._until:
             self._take(Role.PERIPHERAL if self._role == Role.CENTRAL else Role.CENTRAL, now)
         return self._role
 
+    def _start(self, now: float) -> None:
+        self._brief_turns = 2 * self._yields
+        self._take(Role.PERIPHERAL if self._yields else Role.CENTRAL, now)
+
     def _take(self, role: Role, now: float) -> None:
         self._role = role
+        seconds = _ROLE_SECONDS[role] * (_BRIEF if self._brief_turns > 0 else 1)
+        self._brief_turns -= 1
         # By chance, or two boards that started together would stay in step.
-        self._until = now + _ROLE_SECONDS[role] * SystemRandom().uniform(1, 2)
+        self._until = now + seconds * SystemRandom().uniform(1, 2)

@@ -1,4 +1,4 @@
-"""One body of bytes crossing a link that loses packets: both ends, with no I/O and no clock.
+"""One body of bytes crossing a link that loses packets: both ends, with no port and no clock.
 
 The sender numbers its packets. The receiver answers with that serial and the ranges that
 it still wants. Packets never overtake each other, so whatever went out up to that serial and is
@@ -9,8 +9,11 @@ answers, a reconnect and a restarted receiver need no handling of their own.
 import struct
 from collections import deque
 from dataclasses import dataclass
+from pathlib import Path
 
 from merklink.link._frames import FRAME_OVERHEAD, MAX_PAYLOAD
+from merklink.link._long_bytes import Data
+from merklink.link._spool import Spool
 
 # A packet's first byte: the version in the high four bits, then two flags.
 _VERSION, _REPLY, _WANT = 0x10, 0x02, 0x01
@@ -79,11 +82,12 @@ def _without(ranges: list[Range], start: int, stop: int) -> list[Range]:
 
 
 class Outgoing:
-    def __init__(self, exchange: bytes, body: bytes, *, is_reply: bool) -> None:
+    def __init__(self, exchange: bytes, body: Data, *, is_reply: bool) -> None:
         self.exchange = exchange
         self.done = False
         self.delivered = 0  # counts again what a restarted receiver took again
         self._body = body
+        self._size = len(body)
         self._is_reply = is_reply
         self._unsent: list[Range] = [(0, len(body))] if body else []
         self._in_flight: deque[Piece] = deque()
@@ -108,7 +112,7 @@ class Outgoing:
         return self._piece(0, 0)
 
     def on_want(self, want: Want) -> None:
-        wanted = [(a, b) for a, b in want.ranges if a < b <= len(self._body)]
+        wanted = [(a, b) for a, b in want.ranges if a < b <= self._size]
         while self._in_flight and self._in_flight[0].serial <= want.serial:
             piece = self._in_flight.popleft()
             # This settles near sqrt(64 / errors per byte), where headers and losses cost alike.
@@ -124,13 +128,13 @@ class Outgoing:
 
     def _piece(self, start: int, stop: int) -> Piece:
         self.serial += 1
-        data = self._body[start:stop]
-        return Piece(self._is_reply, self.exchange, self.serial, len(self._body), start, data)
+        data = bytes(self._body[start:stop])
+        return Piece(self._is_reply, self.exchange, self.serial, self._size, start, data)
 
 
 class Incoming:
-    def __init__(self, first: Piece) -> None:
-        self.body = bytearray()  # grows with what comes, whatever size is claimed
+    def __init__(self, first: Piece, folder: Path | None = None) -> None:
+        self._spool = Spool(folder)  # grows with what comes, whatever size is claimed
         self._size = first.size
         self._exchange = first.exchange
         self._gaps: list[Range] = [(0, first.size)] if first.size else []
@@ -138,6 +142,10 @@ class Incoming:
     @property
     def done(self) -> bool:
         return not self._gaps
+
+    @property
+    def body(self) -> Data:
+        return self._spool.contents()
 
     def owns(self, piece: Piece) -> bool:
         return piece.exchange == self._exchange and piece.size == self._size
@@ -150,8 +158,7 @@ class Incoming:
     def on_piece(self, piece: Piece) -> Want:
         stop = piece.offset + len(piece.data)
         gaps = _without(self._gaps, piece.offset, stop)
-        if piece.data and len(gaps) <= _MAX_GAPS and piece.offset <= len(self.body) + _MAX_LEAP:
-            self.body += bytes(max(0, stop - len(self.body)))
-            self.body[piece.offset : stop] = piece.data
+        if piece.data and len(gaps) <= _MAX_GAPS and piece.offset <= self._spool.size + _MAX_LEAP:
+            self._spool.write(piece.offset, piece.data)
             self._gaps = gaps
         return Want(piece.is_reply, piece.exchange, piece.serial, self._gaps[:_MAX_WANTED])

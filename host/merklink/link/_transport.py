@@ -8,27 +8,37 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from merklink._errors import InvalidInput, LinkError
 from merklink._presentation.progress import Progress
+from merklink._storage.database import Unusable
 from merklink.link._bridge import Bridge, Role
+from merklink.link._long_bytes import SHORT_BYTES, Data
 from merklink.link._timers import PollTimer, RoleTimer
 from merklink.link._transfer import Incoming, Outgoing, Piece, Want, parse_packet
 
 LINGER_SECONDS = 3.0
-_MAX_REPLY = 128 * 1024
-_BOTH_SENDING = "the other board is sending too; one of the two must listen"
+_MAX_REPLY = SHORT_BYTES
+_ROOM_FOR_WANTS = 128  # our pieces must not crowd out our answers to the other side's
+_BOTH_SENDING = (
+    "the other board is sending too, and one of the two takes no messages meanwhile; give both "
+    "`send --out`, or let one listen"
+)
 
 
 @dataclass(frozen=True)
 class Request:
     exchange: bytes
-    body: bytes | None  # None if it was over the limit, and so never buffered
+    # None if it was over the limit, and so never buffered. An error if there was no room for it.
+    body: Data | Unusable | None
 
 
 class Transport:
-    def __init__(self, bridge: Bridge, max_request: int) -> None:
+    def __init__(self, bridge: Bridge, max_request: int, folder: Path | None = None) -> None:
+        """A long request is put together in `folder`."""
         self._bridge = bridge
+        self._folder = folder
         self._max_request = max_request
         self._request: Incoming | None = None
         self._reply: Outgoing | None = None
@@ -37,22 +47,27 @@ class Transport:
 
     def request(
         self,
-        body: bytes,
+        body: Data,
         timeout: float,
         progress: Progress | None = None,
         serve: Callable[[Request], None] | None = None,
+        *,
+        yields: bool = False,
     ) -> bytes:
         """Return the other side's reply. Give up after `timeout` seconds without progress.
 
-        Requests that come the other way meanwhile go to `serve`, or else unanswered.
+        Requests that come the other way meanwhile go to `serve`, or else unanswered. `yields` is
+        as for a RoleTimer.
         """
         if not timeout > 0:
             raise InvalidInput(f"a timeout is a positive number of seconds, not {timeout}")
         request = Outgoing(os.urandom(8), body, is_reply=False)
         reply: Incoming | None = None
-        rival: bytes | None = None  # the exchange of a request that came the other way
+        rival: bytes | None = None  # the exchange of a request that has come since our last answer
         advanced = time.monotonic()
-        polls, roles = PollTimer(advanced), RoleTimer(advanced)
+        # A board that still waits for our reply is a central too.
+        yields |= bool(self._reply and not self._reply.done)
+        polls, roles = PollTimer(advanced), RoleTimer(advanced, yields=yields)
         while reply is None or not reply.done:
             self._bridge.prefer(roles.role(time.monotonic(), self._bridge.connected))
             self._send_pieces(request)
@@ -77,10 +92,10 @@ class Transport:
                 polls.heard(now)
                 advanced = now if packet.data else advanced
             elif isinstance(packet, Piece) and not packet.is_reply:
-                if serve is None:
-                    rival = packet.exchange
-                elif theirs := self._assemble(packet):
+                rival = packet.exchange
+                if serve and (theirs := self._assemble(packet)):
                     serve(theirs)
+                    advanced += time.monotonic() - now  # the time that we took is not silence
             # Of two that ask at once, one outwaits the other, which may then turn to listening.
             patience = 2 * timeout if rival and rival < request.exchange else timeout
             if now - advanced > patience:
@@ -120,11 +135,15 @@ class Transport:
         if piece.size > self._max_request:
             return Request(piece.exchange, None)
         if self._request is None or not self._request.owns(piece):
-            self._request = Incoming(piece)
-        self._take(self._request, piece)
+            self._request = Incoming(piece, self._folder)
+        try:
+            self._take(self._request, piece)
+        except Unusable as error:
+            self._request = None
+            return Request(piece.exchange, error)
         if not self._request.done:
             return None
-        body, self._request = bytes(self._request.body), None
+        body, self._request = self._request.body, None
         return Request(piece.exchange, body)
 
     def _take(self, incoming: Incoming, piece: Piece) -> None:
@@ -133,7 +152,7 @@ class Transport:
             self._bridge.send(bytes(want))
 
     def _send_pieces(self, outgoing: Outgoing) -> None:
-        while piece := outgoing.next_piece(self._bridge.room):
+        while piece := outgoing.next_piece(self._bridge.room - _ROOM_FOR_WANTS):
             self._bridge.send(bytes(piece))
 
     def _receive(self) -> Piece | Want | None:

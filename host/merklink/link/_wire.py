@@ -1,17 +1,21 @@
 """Requests and replies. A request's first byte says what it is; a reply is a CBOR map."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 import cbor2
 
 from merklink._encoding.cose import parse_map
 from merklink._errors import InvalidSignature, LinkError, MessageRefused
-from merklink.link._messages import REASONS
+from merklink.link._long_bytes import Data
+from merklink.link._outcomes import REASONS
 
 HELLO, MESSAGE, HANDSHAKE, SEALED = b"\x01", b"\x02", b"\x03", b"\x04"
 APPLICATIONS = b"\x10"  # the kinds from here on are theirs
 
 Fields = Mapping[object, object]
+
+_Body = TypeVar("_Body", bytes, Data)
 
 
 def encode(fields: Fields, attachment: bytes = b"") -> bytes:
@@ -20,9 +24,9 @@ def encode(fields: Fields, attachment: bytes = b"") -> bytes:
     return len(head).to_bytes(2, "big") + head + attachment
 
 
-def decode(body: bytes) -> tuple[Fields, bytes]:
-    end = 2 + int.from_bytes(body[:2], "big")
-    return parse_map(body[2:end]), body[end:]
+def decode(body: _Body) -> tuple[Fields, _Body]:
+    end = 2 + int.from_bytes(bytes(body[:2]), "big")
+    return parse_map(bytes(body[2:end])), body[end:]
 
 
 def decode_reply(body: bytes) -> tuple[Fields, bytes]:

@@ -23,18 +23,26 @@ _by_port: dict[str, "Chat"] = {}
 class Chat(Closing):
     """One end of a signed chat, shown as a widget when it is displayed in a notebook.
 
-    It signs each line with `key`, and accepts lines only from the public key `peer`. `port`, `name`
-    and `baud` are as for a `Link`. Nothing is encrypted.
+    It signs each line with `key`, and accepts lines only from the public key `peer`. `port`,
+    `name`, `baud` and `encrypt` are as for a `Link`, so both ends give the same `encrypt`.
 
     It runs on a thread of its own until it is closed, or another chat is opened on its port. It
     receives even while it sends, so both ends may type at once. A line uses up one signature at
-    each end: one for the line, and one for its acknowledgement. The last 200 lines stay in view.
+    each end: one for the line, and one for its acknowledgement. An encrypted chat signs only to
+    open its channel. The last 200 lines stay in view.
 
     It raises what opening a `Link` raises, and `InvalidInput` if `peer` is this end's own key.
     """
 
     def __init__(
-        self, port: StrPath, key: PrivateKey, peer: PublicKey, *, name: str = NAME, baud: int = BAUD
+        self,
+        port: StrPath,
+        key: PrivateKey,
+        peer: PublicKey,
+        *,
+        name: str = NAME,
+        baud: int = BAUD,
+        encrypt: bool = False,
     ) -> None:
         with needing_notebooks("a chat"):
             import ipywidgets as widgets  # type: ignore[import-untyped]
@@ -67,7 +75,7 @@ class Chat(Closing):
         """The chat's ipywidgets box, to place in a layout of your own."""
         self._drawing = threading.Lock()
         self._conversation = Conversation(
-            os.fspath(port), key, peer, self._draw, name=name, baud=baud
+            os.fspath(port), key, peer, self._draw, name=name, baud=baud, encrypt=encrypt
         )
         self._conversation.start()
         _by_port[self._port] = self

@@ -10,8 +10,7 @@ from merklink._errors import InvalidInput, LinkError, MerklinkError, MessageRefu
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink._presentation.text import excerpt
-from merklink.link import Message, Receipt, Refusal, sign_message
-from merklink.link._link import DuplexLink
+from merklink.link import Link, Message, Receipt, Refusal, sign_message
 from merklink.link._messages import parse_message
 from merklink.link._sender import UnsignedAcknowledgement
 
@@ -50,6 +49,7 @@ class Conversation:
         *,
         name: str,
         baud: int,
+        encrypt: bool,
     ) -> None:
         self.lines: deque[Line] = deque(maxlen=_LINES_KEPT)
         self.ended = ""  # why, once it has
@@ -58,7 +58,17 @@ class Conversation:
         self._unsent: deque[_Unsent] = deque()
         self._queueing = threading.Lock()
         self._closing = threading.Event()
-        self._link = DuplexLink(port, key, peer, self._arrived, name=name, baud=baud)
+        self._encrypt = encrypt
+        self._link = Link(
+            port,
+            trust=[peer],
+            key=key,
+            encrypt=encrypt,
+            name=name,
+            baud=baud,
+            on_message=self._arrived,
+            on_refusal=self._refused,
+        )
         # A kernel ends without closing it. A key is as safe then as in any crash.
         self._thread = threading.Thread(target=self._run, name="merklink-chat", daemon=True)
 
@@ -69,6 +79,8 @@ class Conversation:
         payload = text.encode(errors="replace")
         if not 0 < len(payload) <= MAX_LINE_BYTES:
             raise InvalidInput(f"a line has 1 to {MAX_LINE_BYTES:,} bytes, not {len(payload):,}")
+        if tamper and self._encrypt:
+            raise InvalidInput("an encrypted line has no signature of its own to tamper with")
         line = Line(excerpt(payload, MAX_LINE_BYTES), "waiting", mine=True)
         with self._queueing:
             if self.ended:
@@ -85,8 +97,11 @@ class Conversation:
         why = "it failed"
         try:
             with self._link:
+                if self._encrypt:  # only a person opens a chat, so this cannot drain the key
+                    self._link.reset_handshakes(self._key)
                 while not self._closing.is_set():
-                    self._link.listen(self._try_next() if self._unsent else _LISTEN_SECONDS)
+                    pause = self._try_next() if self._unsent else _LISTEN_SECONDS
+                    self._link.receive(timeout=pause)
             why = "it was closed"
         except (MerklinkError, OSError) as error:
             why = str(error)
@@ -105,7 +120,9 @@ class Conversation:
         except UnsignedAcknowledgement:
             line.status, line.failed = "answered without a signature; is that key spent?", True
         except LinkError as error:
-            line.status = f"trying again; {error}".replace("`merklink listen`", "the chat")
+            cause = str(error).replace("`merklink listen`", "the chat")
+            cause = cause.replace("send with --reset-handshakes", "open the chat again")
+            line.status = f"trying again; {cause}"
             self._on_change()
             # By chance, or two ends that have yet to meet could keep missing each other.
             return SystemRandom().uniform(0.3, 1.2)
@@ -114,7 +131,7 @@ class Conversation:
         except MerklinkError as error:
             line.status, line.failed = f"not sent: {error}", True
         else:
-            line.status = f"index {receipt.index}, acknowledged"
+            line.status = f"{_how(receipt.index)}, acknowledged"
         self._unsent.popleft()
         self._on_change()
         return 0
@@ -130,14 +147,19 @@ class Conversation:
         if unsent.tampered is None:
             content, signature = parse_message(sign_message(self._key, unsent.payload))
             changed = bytes([unsent.payload[0] ^ 1]) + unsent.payload[1:]
-            unsent.tampered = replace(content, payload=changed).with_signature(signature)
+            unsent.tampered = bytes(replace(content, payload=changed).with_signature(signature))
         return self._link.send_signed(unsent.tampered, to=self._peer, timeout=_ATTEMPT_SECONDS)
 
-    def _arrived(self, outcome: Message | Refusal) -> None:
-        if isinstance(outcome, Message):
-            text = excerpt(outcome.payload, MAX_LINE_BYTES)
-            self.lines.append(Line(text, f"index {outcome.index}, verified", mine=False))
-        else:
-            status = f"refused a message: {outcome.explanation}"
-            self.lines.append(Line("", status, mine=False, failed=True))
+    def _arrived(self, message: Message) -> None:
+        text = excerpt(message.open().read(MAX_LINE_BYTES + 1), MAX_LINE_BYTES)
+        self.lines.append(Line(text, f"{_how(message.index)}, verified", mine=False))
         self._on_change()
+
+    def _refused(self, refusal: Refusal) -> None:
+        status = f"refused a message: {refusal.explanation}"
+        self.lines.append(Line("", status, mine=False, failed=True))
+        self._on_change()
+
+
+def _how(index: int | None) -> str:
+    return "encrypted" if index is None else f"index {index}"
