@@ -10,9 +10,9 @@ import pytest
 
 from merklink import LinkError
 from merklink._demo.link import listening
+from merklink._radio.core import Core
 from merklink._sim import Simulator
 from merklink._sim.bridge import BOOT_LOG
-from merklink._sim.core import Core
 from merklink._sim.uart import Noise
 from merklink.link import Link, _timers
 from merklink.link._bridge import Bridge, Role

@@ -8,9 +8,9 @@ import pytest
 from bumble.controller import Controller
 
 from merklink._link_figures.rates import air_rate, uart_rate
+from merklink._radio.core import Core
 from merklink._sim import Simulator, clock
 from merklink._sim.bridge import BOOT_LOG
-from merklink._sim.core import Core
 from merklink._sim.uart import Noise
 from merklink.link._bridge import Bridge, Role
 from merklink.link._frames import Decoder, Frame, Kind, encode

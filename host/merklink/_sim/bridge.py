@@ -1,13 +1,17 @@
 """A simulated bridge: the core between its UART and its radio."""
 
 import asyncio
+from typing import BinaryIO
 
+from bumble.host import Host
 from bumble.link import LocalLink
+from bumble.snoop import BtSnooper
 
 from merklink._link_figures.rates import uart_rate
+from merklink._radio.core import Config, Core, Role
+from merklink._radio.radio import Radio
 from merklink._sim.clock import Clock
-from merklink._sim.core import Config, Core
-from merklink._sim.radio import Radio
+from merklink._sim.controller import VirtualController
 from merklink._sim.uart import Uart
 
 _FIFO = 128  # of an ESP32's UART
@@ -32,14 +36,24 @@ class SimulatedBridge:
         self._changed = asyncio.Event()
         self.watchers = [self._changed]  # set whenever the core may have something new
         self.core = Core(self._on_change)
-        self.radio = Radio(link, address, self.core, mtu, disconnect_every)
+        controller = VirtualController(address, link=link)
+        self._host = Host(controller, controller)
+        self.radio = Radio(self._host, self.core, mtu, address)
+        self._role = Role.IDLE
+        self._disconnect_every = disconnect_every
+        self._cut: asyncio.TimerHandle | None = None
         self._uart = uart
         self._byte_seconds = 1 / uart_rate(baud) if baud else 0.0
         self._chunk = _FIFO if baud else _UNTIMED_CHUNK
         self._booting = False
 
     async def run(self) -> None:
+        await self.radio.power_on()
         await asyncio.gather(self.radio.run(), self._from_host(), self._to_host())
+
+    def capture(self, file: BinaryIO) -> None:
+        """Log all that passes between host and controller, as btsnoop."""
+        self._host.snooper = BtSnooper(file)
 
     async def reset(self) -> None:
         """Forget the role, the connection and all that is queued, and be deaf for a moment."""
@@ -54,6 +68,15 @@ class SimulatedBridge:
     def _on_change(self) -> None:
         for watcher in self.watchers:
             watcher.set()
+        if self._disconnect_every:
+            self._time_connection(self._disconnect_every)
+
+    def _time_connection(self, seconds: float) -> None:
+        if self._cut and not self.radio.transmit:
+            self._cut.cancel()
+            self._cut = None
+        elif not self._cut and self.radio.transmit and self._role == Role.CENTRAL:
+            self._cut = asyncio.get_running_loop().call_later(seconds, self.radio.reconnect)
 
     async def _from_host(self) -> None:
         clock = Clock()
@@ -65,6 +88,7 @@ class SimulatedBridge:
                 if not self._booting:
                     self.core.from_host(data)
                     if config := self.core.take_config():
+                        self._role = config.role
                         self.radio.configure(config)
 
     async def _to_host(self) -> None:

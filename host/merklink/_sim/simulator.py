@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from merklink._errors import InvalidInput, LinkError, install_extra
 from merklink._link_figures.defaults import MTU
+from merklink._radio.tasks import cancel
 from merklink._safeguards.outputs import starts_with, writable
 from merklink._sim.uart import Uart
 from merklink._storage.closing import Closing
@@ -119,8 +120,5 @@ class Simulator(Closing):
         else:
             self._outcome.set_result(None)
         finally:
-            # Before Python 3.12, asyncio.wait_for can swallow a cancellation, so insist.
             while tasks := asyncio.all_tasks(self._loop):
-                for task in tasks:
-                    task.cancel()
-                self._loop.run_until_complete(asyncio.wait(tasks, timeout=0.1))
+                self._loop.run_until_complete(cancel(tasks))

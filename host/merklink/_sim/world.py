@@ -30,7 +30,7 @@ class World:
         }
         self.air = Air(list(self.bridges.values()), timed=airtime)
         if capture:
-            self.bridges[uarts[0].path].radio.capture(capture)
+            self.bridges[uarts[0].path].capture(capture)
 
     async def run(self, reset_every: float | None) -> None:
         jobs = [self.air.run(), *(bridge.run() for bridge in self.bridges.values())]

@@ -1,10 +1,16 @@
 """What the link needs of the way to its bridge."""
 
+import logging
 import os
 from typing import Protocol, runtime_checkable
 
+from merklink._link_figures.defaults import BAUD
 from merklink._storage.files import StrPath
 from merklink.link._serial_port import SerialPort
+
+RADIO_PREFIX = "ble:"
+
+_log = logging.getLogger(__name__)
 
 
 @runtime_checkable
@@ -24,4 +30,19 @@ class Port(Protocol):
 
 def open_port(port: StrPath | Port, baud: int) -> Port:
     """The one place where a name becomes a port. One that is open already keeps its own speed."""
-    return port if isinstance(port, Port) else SerialPort(os.fspath(port), baud)
+    if isinstance(port, Port):
+        return port
+    name = os.fspath(port)
+    if not name.startswith(RADIO_PREFIX):
+        return SerialPort(name, baud)
+    from merklink.link._ble_port import BlePort  # late, since asyncio is slow to import
+
+    if baud != BAUD:
+        _log.warning("the baud rate is ignored with %s, which is not a bridge's serial port", name)
+    return BlePort(name, name.removeprefix(RADIO_PREFIX))
+
+
+def identity(port: StrPath) -> str:
+    """The same for two names of one port, as far as can be told without opening it."""
+    name = os.fspath(port)
+    return name if name.startswith(RADIO_PREFIX) else os.path.realpath(name)
