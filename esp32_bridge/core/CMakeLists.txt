@@ -1,4 +1,5 @@
-add_library(merklink_bridge SHARED bridge.c frame.c queue.c)
+add_library(merklink_bridge SHARED
+  bridge.c connection.c frame.c inbox.c queue.c service.c watchdog.c)
 target_include_directories(merklink_bridge PUBLIC .)
 
 if(SKBUILD)

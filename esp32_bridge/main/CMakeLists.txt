@@ -1,4 +1,4 @@
 idf_component_register(
-  SRCS main.c uart.c radio.c central.c peripheral.c ../core/bridge.c ../core/frame.c ../core/queue.c
+  SRC_DIRS . ../core
   PRIV_INCLUDE_DIRS ../core
   REQUIRES bt btstack esp_driver_gpio esp_driver_uart esp_phy)

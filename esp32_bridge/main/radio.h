@@ -3,12 +3,14 @@
 #ifndef MLB_RADIO_H
 #define MLB_RADIO_H
 
-#include "bridge.h"
+#include "connection.h"
 
-/* Call it after hci_init. `serve_host` is called whenever mlb_to_host may have something new. */
-void mlb_radio_start(mlb_bridge *bridge, void (*serve_host)(void));
+/* Call it after hci_init. The two callbacks are those of an mlb_stack. */
+void mlb_radio_start(mlb_bridge *bridge, void (*serve_host)(void),
+                     void (*restart)(const char *reason));
 
-/* Call it after mlb_from_host: it follows a new role or name, and starts sending. */
+/* As mlb_connection_serve and mlb_connection_tick. */
 void mlb_radio_serve(void);
+void mlb_radio_tick(void);
 
 #endif

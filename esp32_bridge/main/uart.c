@@ -6,6 +6,8 @@
 #include "btstack_run_loop.h"
 #include "driver/gpio.h"
 #include "driver/uart.h"
+#include "esp_private/esp_gpio_reserve.h"
+#include "esp_system.h"
 #include "freertos/FreeRTOS.h"
 #include "freertos/task.h"
 #include "sdkconfig.h"
@@ -13,17 +15,28 @@
 #if !CONFIG_UART_ISR_IN_IRAM
 #error "The UART would lose bytes during flash writes: use config/sdkconfig.defaults"
 #endif
-#ifdef HAVE_MALLOC
-#error "BTstack would use the heap: use config/btstack_config.h"
-#endif
 
 #define PORT   UART_NUM_2
-#define RX_PIN GPIO_NUM_16
-#define TX_PIN GPIO_NUM_17
+#define RX_PIN CONFIG_MERKLINK_UART_RX_PIN
+#define TX_PIN CONFIG_MERKLINK_UART_TX_PIN
+#define PINS   (1ULL << RX_PIN | 1ULL << TX_PIN)
+
+#define FLASH_PINS (0x3fULL << 6)
+#define REMEDY     ": choose other pins under 'merklink bridge' in idf.py menuconfig"
+
+/* The pins that are only inputs have no pull-up. */
+_Static_assert(GPIO_IS_VALID_OUTPUT_GPIO(RX_PIN) && GPIO_IS_VALID_OUTPUT_GPIO(TX_PIN),
+               "the ESP32 has no such GPIO" REMEDY);
+_Static_assert(RX_PIN != TX_PIN, "the UART needs two pins" REMEDY);
+_Static_assert(!(PINS & FLASH_PINS), "GPIO6 to GPIO11 belong to the flash" REMEDY);
+#if CONFIG_SPIRAM
+_Static_assert(!(PINS & (1ULL << CONFIG_D0WD_PSRAM_CS_IO | 1ULL << CONFIG_D0WD_PSRAM_CLK_IO)),
+               "the PSRAM has one of the UART's pins" REMEDY);
+#endif
 
 enum {
-    BAUD = 1000000,
-    /* The FIFO holds 128 bytes. The default of 120 gives the handler 80 us, and this 960. */
+    /* The FIFO holds 128 bytes. At 1 Mbaud, the default of 120 gives the handler 80 us, and
+     * this 960. */
     RX_THRESHOLD = 32,
     RX_IDLE_BYTES = 3,
     RX_RING = MLB_AIR_QUEUE + 256, /* all that the host has credit for, and its polls */
@@ -32,9 +45,6 @@ enum {
     STACK = 2560,
     PRIORITY = 10, /* above BTstack's thread and below the controller's */
 };
-
-_Static_assert(sizeof(mlb_bridge) + RX_RING + TX_RING + 2 * CHUNK < 24000,
-               "the radio needs the rest of 32 kB");
 
 typedef struct {
     uint8_t chunk[CHUNK];
@@ -107,8 +117,12 @@ void mlb_uart_start(mlb_bridge *the_bridge, void (*the_serve_radio)(void)) {
     bridge = the_bridge;
     serve_radio = the_serve_radio;
 
+    /* Only the chip knows whether it is a PICO, whose flash would fail without its pins. */
+    if (esp_gpio_is_reserved(PINS)) {
+        esp_system_abort("this module's flash has one of the UART's pins" REMEDY);
+    }
     const uart_config_t format = {
-        .baud_rate = BAUD,
+        .baud_rate = CONFIG_MERKLINK_UART_BAUD,
         .data_bits = UART_DATA_8_BITS,
         .parity = UART_PARITY_DISABLE,
         .stop_bits = UART_STOP_BITS_1,

@@ -1,11 +1,11 @@
-foreach(name frame bridge)
+foreach(name frame bridge connection controller service)
   add_executable(test_bridge_${name} test_${name}.c)
   target_link_libraries(test_bridge_${name} merklink_bridge)
   add_test(NAME bridge/${name} COMMAND test_bridge_${name})
 endforeach()
 
 # Without MERKLINK_FUZZ they are only compiled, for the warnings and clang-tidy.
-foreach(name fuzz_decoder fuzz_bridge)
+foreach(name fuzz_decoder fuzz_bridge fuzz_connection)
   if(MERKLINK_FUZZ)
     add_executable(${name} ${name}.c)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)

@@ -8,9 +8,9 @@
 #define HAVE_FREERTOS_INCLUDE_PREFIX
 #define HAVE_FREERTOS_TASK_NOTIFICATIONS
 
-/* The controller holds packets back while BTstack's ring of this many is full. */
+/* The controller holds packets back while this many wait in the inbox (core/inbox.h). */
 #define ENABLE_HCI_CONTROLLER_TO_HOST_FLOW_CONTROL
-#define HCI_HOST_ACL_PACKET_NUM 8
+#define HCI_HOST_ACL_PACKET_NUM 20
 #define HCI_HOST_ACL_PACKET_LEN HCI_ACL_PAYLOAD_SIZE
 #define HCI_HOST_SCO_PACKET_NUM 0
 #define HCI_HOST_SCO_PACKET_LEN 0
