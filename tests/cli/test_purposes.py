@@ -11,6 +11,7 @@ from merklink.attest import Device, Verifier, modelled_sram
 from merklink.link import sign_message
 from merklink.link._channel import Offer, answer_offer
 from merklink.link._messages import sign_acknowledgement
+from merklink.update._confirmation import Confirmation
 
 
 @pytest.fixture
@@ -24,6 +25,7 @@ def signed(monkeypatch):
         return checked(purpose, data)
 
     def sign_only_those(key, data):
+        data = data if isinstance(data, bytes) else data.read()
         assert data in bodies.values()
         return sign(key, data)
 
@@ -41,6 +43,7 @@ def test_each_protocol_signs_through_the_list_and_sign_refuses_it(cli, signed, w
     with PrivateKey.open("alice.key") as key:
         sign_message(key, b"open the valve")
         sign_acknowledgement(key, bytes(32), 7)
+        Confirmation(bytes(32), bytes(16), already=False).signed_by(key)
         answer_offer(Offer().message)[0].prove(key, key.public_key())
         index = key.index
     assert set(signed) == set(Purpose)

@@ -53,12 +53,12 @@ def bridges():
 def start(device):
     """Start a receiver on a thread. Closing the simulator ends one that is still waiting."""
 
-    def serve(port, progress):
+    def serve(port, progress, key):
         with Endpoint(port, max_request=MAX_REQUEST) as endpoint:
-            return receive(endpoint, device, progress)
+            return receive(endpoint, device, progress, key)
 
     thread = ThreadPoolExecutor(1)
-    yield lambda bridges, progress=None: thread.submit(serve, bridges.b, progress)
+    yield lambda bridges, progress=None, key=None: thread.submit(serve, bridges.b, progress, key)
     thread.shutdown(wait=False)
 
 
@@ -95,6 +95,30 @@ def test_both_ends_name_the_cause_of_a_refusal(cli, vendor, device, bridges, sta
         assert outcome.json["reason"] == receiver.exception().reason == reason
         assert REASONS[reason][0] in outcome.err
     assert device.image.read_bytes() == image_of(5)
+
+
+def test_push_says_no_more_than_it_knows(cli, vendor, bridges, start, key_path):
+    first, second = vendor.release(1), vendor.release(2)
+    cli("export", key_path, "-o", "device.pub")
+    with PrivateKey.open(key_path) as key:
+
+        def run(*arguments):
+            receiver = start(bridges, key=key)
+            outcome = cli("update", "push", "--port", bridges.a, *arguments)
+            receiver.result()
+            return outcome
+
+        assert run(first).out.endswith("somebody took it, unconfirmed without --to\n")
+        assert run(first, "--json").json["authenticated"] is False
+        addressed = second, "--to", "device.pub"
+        assert run(*addressed).out.endswith("; the device has confirmed it\n")
+        assert "does not show what it runs now" in run(*addressed).out
+        again = run(*addressed, "--json").json
+    assert [again[name] for name in ("status", "authenticated", "fresh")] == [
+        "already-installed",
+        True,
+        False,
+    ]
 
 
 def test_a_transfer_resumes_after_either_side_restarts(vendor, device, bridges, start):

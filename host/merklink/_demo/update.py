@@ -36,6 +36,9 @@ class _Boards:
         self._images = {sequence: os.urandom(size) for sequence, size in _SIZES.items()}
         self.sent = 0
         stage.tell("A", f"generates an HSS key ({_PARAMS}, SHA-256), and signs three updates")
+        stage.tell("B", "generates a key of its own, with which it confirms each update")
+        with PrivateKey.generate(stage.folder / "b.key", _PARAMS, engine="cpu") as own:
+            self._b_key = own.public_key()
         with (
             stage.counting_cycles(),
             PrivateKey.generate(stage.folder / "a.key", _PARAMS, engine=stage.engine) as key,
@@ -50,7 +53,7 @@ class _Boards:
     def b_running(self) -> Iterator["subprocess.Popen[bytes]"]:
         command = [sys.executable, "-m", "merklink", "update", "install", "--port", self._bridges.b]
         with subprocess.Popen(
-            [*command, "--device", self.device.folder],
+            [*command, "--device", self.device.folder, "--key", self._stage.folder / "b.key"],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         ) as process:
@@ -67,7 +70,7 @@ class _Boards:
             Envelope.open(self._envelope(sequence)) as envelope,
             Endpoint(self._bridges.a, peer=PEER) as endpoint,
         ):
-            self.sent = Push(envelope).run(endpoint, progress=progress).sent
+            self.sent = Push(envelope, self._b_key).run(endpoint, progress=progress).sent
 
     def update(self, sequence: int) -> str:
         with self.b_running():
@@ -77,6 +80,7 @@ class _Boards:
                 self._stage.tell("B", f"says that {refusal}")
                 return f"refused: {refusal.reason}"
         self._stage.tell("B", f"checks the manifest, takes {self.sent:,} bytes, and switches slots")
+        self._stage.tell("A", "verifies B's signed confirmation")
         return "installed"
 
     def running(self) -> str:

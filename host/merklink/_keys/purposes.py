@@ -27,7 +27,7 @@ _SEQUENCE, _SET = b"\x30", b"\x31"  # other files are spared the import of an AS
 
 
 def _is_cose(head: bytes) -> bool:
-    """A Sig_structure, whose headers tell our four kinds apart."""
+    """A Sig_structure, whose headers tell our five kinds apart."""
     return head.startswith(b"\x84jSignature1")
 
 
@@ -72,6 +72,7 @@ class Purpose(Enum):
     LINK_MESSAGE = "a link message", _is_cose
     ACKNOWLEDGEMENT = "an acknowledgement", _is_cose
     FIRMWARE_UPDATE = "a firmware update", _is_cose
+    CONFIRMATION = "a confirmation of an update", _is_cose
     DEVICE_CERTIFICATE = "a device's certificate", _is_cose
     CHANNEL_PROOF = "a channel's handshake", _is_channel_proof
     ATTESTATION_REQUEST = "an attestation request", _is_attestation_request

@@ -1,13 +1,17 @@
 """The sender's end of a push. The device leads, so the sender keeps no record of its own."""
 
+import os
 from dataclasses import dataclass
 
-from merklink._errors import LinkError
+from merklink._errors import InvalidSignature, LinkError
+from merklink._keys.public import PublicKey
 from merklink._link_figures.defaults import TIMEOUT
 from merklink._presentation.progress import Progress
+from merklink._schemes.table import Need
 from merklink.link import _wire
 from merklink.link._endpoint import Endpoint
 from merklink.update import _protocol
+from merklink.update._confirmation import NONCE_BYTES, Confirmation
 from merklink.update._device import MAX_SELF_TEST_SECONDS, Installed
 from merklink.update._envelope import MANIFEST, Envelope
 from merklink.update._manifest_reader import read_manifest
@@ -19,11 +23,16 @@ PEER = "update install --port"
 @dataclass(frozen=True)
 class Pushed(Installed):
     sent: int  # bytes of images, which leaves out what the device had from an earlier push
+    authenticated: bool = False  # the device has signed that it installed this update
+    fresh: bool = False  # it signed during this push; otherwise it may run something else by now
 
 
 class Push:
-    def __init__(self, envelope: Envelope) -> None:
-        """Refuses an envelope that no device could install."""
+    def __init__(self, envelope: Envelope, to: PublicKey | None = None) -> None:
+        """Refuses an envelope that no device could install. `to` is the device's own key."""
+        if to:
+            to._require(Need.COSE, "an update")
+        self._to = to
         self._envelope = envelope
         self._manifest = read_manifest(envelope.members[MANIFEST], envelope.severed)
         for component in self._manifest.components:
@@ -33,11 +42,15 @@ class Push:
         self, endpoint: Endpoint, timeout: float = TIMEOUT, progress: Progress | None = None
     ) -> Pushed:
         components = self._manifest.components
-        offer = _protocol.OFFER + self._envelope.signed
+        nonce = os.urandom(NONCE_BYTES)
+        offer = self._offer(nonce)
         reply, sent = endpoint.ask(offer, timeout), 0
         while True:
-            match _wire.decode_reply(reply)[0]:
+            fields, attachment = _wire.decode_reply(reply)
+            match fields:
                 case {"status": _protocol.INSTALLED | _protocol.ALREADY as status}:
+                    if self._to:
+                        return self._confirmed(attachment, self._to, nonce, sent)
                     return Pushed(self._manifest, status == _protocol.ALREADY, sent)
                 case {"status": _protocol.NO_OFFER}:  # the device has restarted
                     reply = endpoint.ask(offer, timeout)
@@ -50,10 +63,35 @@ class Push:
                     sent += size
                 case {"seconds": int(seconds)} if 0 <= seconds <= MAX_SELF_TEST_SECONDS:
                     reply = endpoint.ask(_protocol.FINISH, timeout + seconds)
+                case {"status": _protocol.OTHER_SERVICE} if self._to:
+                    raise LinkError(
+                        f"the other board takes no updates with --to; run `merklink {PEER} PORT "
+                        "--key NAME.key` there, or leave out --to if its installer has no --key"
+                    )
                 case _:
                     raise LinkError(
                         f"the other board takes no updates; run `merklink {PEER} PORT` there"
                     )
+
+    def _offer(self, nonce: bytes) -> bytes:
+        if self._to is None:
+            return _protocol.OFFER + self._envelope.signed
+        address: _wire.Fields = {"to": self._to.identifier, "nonce": nonce}
+        return _protocol.ADDRESSED_OFFER + _wire.encode(address, self._envelope.signed)
+
+    def _confirmed(self, signed: bytes, to: PublicKey, nonce: bytes, sent: int) -> Pushed:
+        """Nothing that the reply says outside its signature counts."""
+        try:
+            confirmation = Confirmation.verified(signed, to, self._envelope)
+        except InvalidSignature:
+            raise LinkError(
+                "the device has not signed a confirmation of this manifest, so the update may not "
+                "be installed; see whether the installer there has printed a cause, and push again",
+                reason="unconfirmed",
+            ) from None
+        fresh = confirmation.nonce == nonce
+        already = confirmation.already or not fresh
+        return Pushed(self._manifest, already, sent, authenticated=True, fresh=fresh)
 
     def _send(
         self, endpoint: Endpoint, index: int, offset: int, timeout: float, progress: Progress | None

@@ -5,13 +5,16 @@ import time
 from contextlib import ExitStack
 
 from merklink._errors import InvalidSignature, MerklinkError
+from merklink._keys.private import PrivateKey
 from merklink._presentation.progress import Progress
 from merklink.link import _wire
 from merklink.link._endpoint import Endpoint
 from merklink.update import _protocol
+from merklink.update._confirmation import NONCE_BYTES, confirm
 from merklink.update._device import Device, Installation, Installed
 from merklink.update._envelope import MAX_SIGNED_BYTES
 from merklink.update._refusals import UpdateRefused
+from merklink.update._slots import CURRENT
 
 MAX_REQUEST = MAX_SIGNED_BYTES + 1024
 _IDLE_SECONDS = 30.0  # after which a broken transfer gives up its turn at the slots
@@ -19,9 +22,14 @@ _IDLE_SECONDS = 30.0  # after which a broken transfer gives up its turn at the s
 _log = logging.getLogger("merklink")
 
 
-def receive(endpoint: Endpoint, device: Device, progress: Progress | None = None) -> Installed:
-    """Serve until an update is installed or refused."""
-    receiver = _Receiver(device, progress)
+def receive(
+    endpoint: Endpoint,
+    device: Device,
+    progress: Progress | None = None,
+    key: PrivateKey | None = None,
+) -> Installed:
+    """Serve until an update is installed or refused. `key` confirms it, if the sender asks."""
+    receiver = _Receiver(device, progress, key)
     try:
         while receiver.verdict is None:
             served = endpoint.serve(receiver.answer, time.monotonic() + _IDLE_SECONDS / 10)
@@ -35,11 +43,13 @@ def receive(endpoint: Endpoint, device: Device, progress: Progress | None = None
 
 
 class _Receiver:
-    def __init__(self, device: Device, progress: Progress | None) -> None:
+    def __init__(self, device: Device, progress: Progress | None, key: PrivateKey | None) -> None:
         self.verdict: Installed | Exception | None = None
         self.installation: Installation | None = None
         self._device = device
         self._progress = progress
+        self._key = key
+        self._nonce: bytes | None = None  # of the offer that was taken, if that was addressed
         self._turn = ExitStack()
 
     def release(self) -> None:
@@ -48,19 +58,32 @@ class _Receiver:
 
     def answer(self, request: bytes | None) -> bytes:
         try:
-            return _wire.encode(self._answer(request or b""))
+            fields = self._answer(request or b"")
         except (MerklinkError, OSError) as error:
             self.verdict = error
             reason = error.reason if isinstance(error, UpdateRefused) else "not-stored"
             return _wire.encode({"status": reason})
+        return _wire.encode(fields, self._confirmation())
+
+    def _confirmation(self) -> bytes:
+        if not (isinstance(self.verdict, Installed) and self._key and self._nonce):
+            return b""
+        slot = self._device.folder / CURRENT
+        try:
+            return confirm(slot, self._key, self._nonce, already=self.verdict.already)
+        except (MerklinkError, OSError) as error:  # the update is installed all the same
+            _log.warning("the update is installed, but could not be confirmed: %s", error)
+            return b""
 
     def _answer(self, request: bytes) -> _wire.Fields:
         kind, body = request[:1], request[1:]
         if kind == _protocol.OFFER:
             return self._offer(body)
+        if kind == _protocol.ADDRESSED_OFFER:
+            return self._addressed_offer(body)
         if kind not in (_protocol.PIECE, _protocol.FINISH):
             _log.warning("the other board sent something that is not an update")
-            return {"status": "other-service"}
+            return {"status": _protocol.OTHER_SERVICE}
         if self.installation is None:
             return {"status": _protocol.NO_OFFER}
         if kind == _protocol.PIECE:
@@ -70,9 +93,21 @@ class _Receiver:
             return {"status": _protocol.INSTALLED}
         return self._want(self.installation)
 
-    def _offer(self, signed: bytes) -> _wire.Fields:
+    def _addressed_offer(self, body: bytes) -> _wire.Fields:
+        try:
+            fields, signed = _wire.decode(body)
+        except InvalidSignature as error:
+            raise UpdateRefused("bad-envelope", str(error)) from None
+        if self._key is None or fields.get("to") != self._key.public_key().identifier:
+            raise UpdateRefused("meant-for-another")
+        if len(nonce := _wire.bytes_in(fields, "nonce")) != NONCE_BYTES:
+            raise UpdateRefused("bad-envelope", "the offer has no proper nonce")
+        return self._offer(signed, nonce)
+
+    def _offer(self, signed: bytes, nonce: bytes | None = None) -> _wire.Fields:
         manifest = self._device.accept(signed)
         self.release()
+        self._nonce = nonce
         self.installation = self._turn.enter_context(self._device.installing(manifest, signed))
         if self.installation is None:
             self.verdict = Installed(manifest, already=True)

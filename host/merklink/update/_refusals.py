@@ -21,6 +21,10 @@ REASONS = {
         "it is for another class of device",
         "create it with the --class that `merklink update status` shows on the device",
     ),
+    "meant-for-another": (
+        "it is addressed to a key that the device does not hold",
+        "the sender's --to must be the public half of the installer's --key",
+    ),
     "old-sequence": (
         "its sequence number is not above that of the last update that ran",
         "create it with a higher --sequence",

@@ -3,6 +3,7 @@
 files/NAME           the images
 image -> files/NAME  the first of them
 manifest.suit        the envelope without its images
+confirmation.cose    the device's signed word that it has installed them, once a sender has asked
 """
 
 import hashlib
@@ -18,6 +19,7 @@ from merklink.update._envelope_signature import unverified_manifest
 from merklink.update._manifest import Component, Manifest
 
 FILES, IMAGE, SIGNED = "files", "image", "manifest.suit"
+CONFIRMATION = "confirmation.cose"
 
 
 class Phase(Enum):

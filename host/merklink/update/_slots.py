@@ -19,7 +19,16 @@ from merklink._storage.files import blaming, open_folder, sync_folder
 from merklink._storage.whole_files import link_whole, write_whole
 from merklink.update._manifest import Manifest
 from merklink.update._refusals import UpdateRefused
-from merklink.update._slot import FILES, IMAGE, SIGNED, Phase, Slot, fingerprint, manifest_in
+from merklink.update._slot import (
+    CONFIRMATION,
+    FILES,
+    IMAGE,
+    SIGNED,
+    Phase,
+    Slot,
+    fingerprint,
+    manifest_in,
+)
 from merklink.update._state import REMEDY, SLOT_NAMES, STATE, State, read_state, write_state
 
 CURRENT = "current"
@@ -110,6 +119,7 @@ class Slots:
             _remove(folder)
         slot = Slot(folder, manifest, Phase.RECEIVING, fingerprint(signed))
         (folder / FILES).mkdir(parents=True, exist_ok=True)
+        _remove(folder / CONFIRMATION)  # a repair is a new installation, and is confirmed anew
         for component in manifest.components:
             slot.path(component).touch()
         link_whole(folder / IMAGE, f"{FILES}/{manifest.components[0].name}")

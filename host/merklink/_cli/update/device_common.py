@@ -9,6 +9,7 @@ import click
 from merklink._cli.common import PATH, on_failure
 from merklink._cli.update.common import manifest_fields
 from merklink.update._device import Installed, default_folder
+from merklink.update._manifest import Manifest
 from merklink.update._refusals import UpdateRefused
 
 
@@ -42,6 +43,10 @@ def installed_fields(installed: Installed) -> dict[str, object]:
 
 
 def describe(installed: Installed) -> str:
-    names = ", ".join(component.name for component in installed.manifest.components)
     verb = "Had already installed" if installed.already else "Installed"
-    return f"{verb} sequence {installed.manifest.sequence}, with {names}"
+    return f"{verb} {name_of(installed.manifest)}"
+
+
+def name_of(manifest: Manifest) -> str:
+    names = ", ".join(component.name for component in manifest.components)
+    return f"sequence {manifest.sequence}, with {names}"

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -6,7 +8,9 @@ from merklink._cli.common import PATH, json_option, printable, report, tell
 from merklink._cli.link_common import port_options
 from merklink._cli.options import warn_if_given
 from merklink._cli.update.device_common import describe, device_option, installed_fields, refusals
+from merklink._keys.private import PrivateKey
 from merklink._presentation.progress import progress_bar
+from merklink._schemes.table import Need
 from merklink.link._endpoint import Endpoint
 from merklink.update._device import Device
 from merklink.update._envelope import Envelope
@@ -16,10 +20,24 @@ from merklink.update._receiver import MAX_REQUEST, receive
 @click.command("install")
 @click.argument("path", metavar="[ENVELOPE]", type=PATH, required=False)
 @port_options(required=False)
+@click.option(
+    "--key",
+    "key_path",
+    metavar="NAME.key",
+    type=PATH,
+    help="The device's own private key, which signs one confirmation for each update that it "
+    "installs. It is needed if the sender uses --to.",
+)
 @device_option
 @json_option
 def command(
-    path: Path | None, port: str | None, name: str, baud: int, folder: Path, as_json: bool
+    path: Path | None,
+    port: str | None,
+    name: str,
+    baud: int,
+    key_path: Path | None,
+    folder: Path,
+    as_json: bool,
 ) -> None:
     """Install an update from the file ENVELOPE, or from the other board.
 
@@ -30,16 +48,30 @@ def command(
     if (path is None) == (port is None):
         raise click.UsageError("Give either an ENVELOPE or --port.")
     if path:
-        warn_if_given("name", "baud", because="without --port")
+        warn_if_given("name", "baud", "key_path", because="without --port")
     device = Device(folder)
     with refusals(), progress_bar("Installing") as progress:
         if path:
             with Envelope.open(path) as envelope:
                 installed = device.install(envelope, progress)
         else:
-            with Endpoint(port or "", name=name, baud=baud, max_request=MAX_REQUEST) as endpoint:
+            with (
+                _confirming_key(key_path) if key_path else nullcontext() as key,
+                Endpoint(port or "", name=name, baud=baud, max_request=MAX_REQUEST) as endpoint,
+            ):
                 if not as_json:
                     tell(f"waiting for an update on {port}")
-                installed = receive(endpoint, device, progress)
+                installed = receive(endpoint, device, progress, key)
     fields = installed_fields(installed) | {"image": str(device.image)}
     report(as_json, fields, printable(f"{describe(installed)}; the image is {device.image}"))
+
+
+@contextmanager
+def _confirming_key(path: Path) -> Iterator[PrivateKey]:
+    """Not on the fabric, whose overlay an update may replace."""
+    with PrivateKey.open(path, engine="cpu") as key:
+        key.public_key()._require(Need.COSE, "an update")
+        key._require_adopted()
+        if key.remaining == 0:  # it must not keep a device from its updates
+            tell(f"warning: {path} is spent, so it can confirm no new update; make a new key")
+        yield key

@@ -1,0 +1,80 @@
+"""A device's signed word that it has installed an update: a COSE_Sign1.
+
+A device signs once for each installation, and gives every later asker the same bytes, so that
+nobody can use up its key. Only the asker whose nonce is in them learns that the update runs now.
+Any other learns that it was installed once, which stays true whatever has happened since.
+"""
+
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import cbor2
+
+from merklink._encoding import cose
+from merklink._errors import InvalidSignature
+from merklink._keys.formats import labels
+from merklink._keys.private import PrivateKey
+from merklink._keys.public import PublicKey
+from merklink._keys.purposes import Purpose, sign_for
+from merklink._storage.files import blaming, read_at_most
+from merklink._storage.whole_files import whole_file
+from merklink.link._messages import MAX_OVERHEAD
+from merklink.update._envelope import MANIFEST, Envelope
+from merklink.update._manifest_terms import digest_of_member
+from merklink.update._slot import CONFIRMATION, signed_in
+
+NONCE_BYTES = 16
+_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    manifest_digest: bytes
+    nonce: bytes
+    already: bool  # the update ran before the push that brought this nonce
+
+    def signed_by(self, key: PrivateKey) -> bytes:
+        protected, payload = _protected(key.public_key()), cbor2.dumps(astuple(self))
+        signature = sign_for(key, Purpose.CONFIRMATION, cose.to_be_signed(protected, payload))
+        return bytes(cose.Sign1(protected, {}, payload, signature))
+
+    @classmethod
+    def verified(cls, signed: bytes, key: PublicKey, envelope: Envelope) -> "Confirmation":
+        """Raises InvalidSignature unless this key has confirmed this envelope's manifest."""
+        sign1 = cose.Sign1.parse(signed)
+        key.verify(sign1.signature, cose.to_be_signed(_protected(key), sign1.payload), engine="cpu")
+        with suppress(cbor2.CBORError):
+            match cbor2.loads(sign1.payload):
+                case [bytes(digest), bytes(nonce), bool(already)] if digest == _digest_of(envelope):
+                    return cls(digest, nonce, already)
+        raise InvalidSignature("it confirms another manifest")
+
+
+def confirm(slot: Path, key: PrivateKey, nonce: bytes, *, already: bool) -> bytes:
+    """For the running slot, once it is known to be whole. The caller holds the slots' lock."""
+    path, envelope = slot / CONFIRMATION, Envelope.from_bytes(signed_in(slot))
+    with suppress(InvalidSignature):  # it is damaged, or the device had another key then
+        stored = read_at_most(path, MAX_OVERHEAD) if path.is_file() else b""
+        Confirmation.verified(stored, key.public_key(), envelope)
+        return stored
+    with whole_file(path, replace=True) as file:
+        # Room comes first, or on a full disk each request would cost a signature.
+        with blaming(path):
+            file.write(bytes(MAX_OVERHEAD))
+            file.flush()
+        signed = Confirmation(_digest_of(envelope), nonce, already).signed_by(key)
+        with blaming(path):
+            file.seek(0)
+            file.write(signed)
+            file.truncate()
+    return signed
+
+
+def _protected(key: PublicKey) -> bytes:
+    headers: dict[object, object] = {cose.KID: key.identifier, labels.CONFIRMATION: _FORMAT}
+    return cose.protect(key._cose.algorithm, headers)
+
+
+def _digest_of(envelope: Envelope) -> bytes:
+    return digest_of_member(envelope.members[MANIFEST])
