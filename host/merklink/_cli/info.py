@@ -1,8 +1,10 @@
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
 from merklink._cli.common import PATH, json_option, printable, report
+from merklink._cli.other_readers import what_else_is
 from merklink._encoding import pem
 from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.formats.kinds import (
@@ -29,7 +31,7 @@ _BY_SIZE = "judged by its size alone: any file of this size looks the same"
 @click.argument("path", type=PATH)
 @json_option
 def command(path: Path, as_json: bool) -> None:
-    """Describe a key, a certificate or a signature.
+    """Describe a key, a certificate, a signature or a signed link message.
 
     For an LMS private key, `index` is the number of the one-time key that will sign next, and
     `remaining` is how many signatures are left. For a signature, `index` is the number of the
@@ -47,8 +49,11 @@ def command(path: Path, as_json: bool) -> None:
 
 
 def _describe(path: Path) -> dict[str, object]:
-    content = read_at_most(path, MAX_FILE_BYTES)
-    kind = kind_of(content)
+    with path.open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+        kind = kind_of(content)
+        if kind is Kind.MESSAGE:
+            return _describe_message(path, file, content)
     if kind is Kind.CMS and len(content) > MAX_FILE_BYTES and path.is_file():
         content = read_at_most(path, MAX_CMS_BYTES)
     sets_of_key, content = algorithms_of_raw_key(content), unspelt(content)
@@ -89,6 +94,8 @@ def _describe(path: Path) -> dict[str, object]:
     if kind is Kind.UNKNOWN and (damage := damage_of(content)):
         raise InvalidInput(f"{path}: {damage}")
     if kind not in PUBLIC_KEYS | {Kind.CMS}:
+        if noun := what_else_is(path):
+            raise InvalidInput(f"{path} is {noun}")
         remedy = "; `merklink import` converts it" if kind is Kind.HASH_SIGS_KEY else ""
         raise InvalidInput(f"{path} is {kind.value}{remedy}")
     pem.warn_of_others(content, path)
@@ -96,6 +103,21 @@ def _describe(path: Path) -> dict[str, object]:
         return _describe_public(content, kind)
     except (InvalidInput, InvalidSignature) as error:
         raise InvalidInput(f"{path}: {error}") from None
+
+
+def _describe_message(path: Path, file: BinaryIO, head: bytes) -> dict[str, object]:
+    from merklink._cli.message_files import message_fields, read_message
+    from merklink.link._messages import parse_message
+
+    try:
+        content, signature = parse_message(read_message(path, file, head))
+        return {
+            "kind": "message",
+            **vars(SignatureInfo.parse(signature)),
+            **message_fields(content),
+        }
+    except InvalidSignature as error:
+        raise InvalidInput(f"{path} is not a whole message: {error}") from None
 
 
 def _describe_public(content: bytes, kind: Kind) -> dict[str, object]:

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -16,21 +16,26 @@ from merklink._cli.common import (
     results_so_far,
 )
 from merklink._cli.options import each_once
-from merklink._cli.signature_files import SUFFIXES, beside
+from merklink._cli.signature_files import FORMATS, MESSAGE, beside
 from merklink._cli.signing_key import signing_key
 from merklink._errors import InvalidInput
 from merklink._keys.formats.kinds import KEY_FILES, MAX_FILE_BYTES, kind_at
 from merklink._keys.private import PrivateKey
+from merklink._keys.public import PublicKey
 from merklink._keys.purposes import WITHIN_CMS, Purpose, mere_file
+from merklink._link_figures.defaults import MAX_LIMIT
 from merklink._safeguards.outputs import writable
-from merklink._schemes.message import Message
+from merklink._safeguards.secrets import refuse_secret_file
+from merklink._schemes.message import Message, pieces_of
 from merklink._storage.files import read_at_most
 from merklink._storage.whole_files import whole_file
 
 # Checked before any index is spent.
 _READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-# Gives the signature file's content, and the raw signature in it.
-_Signer = Callable[[Path, Message], tuple[bytes, bytes]]
+# Gives the pieces of the file to write, and the raw signature in it.
+_Signer = Callable[[Path, Message], tuple[Iterable[bytes], bytes]]
+# What a signed file could pass for. CMS's attributes rule out most, and a message's headers all.
+_PROTOCOLS = {"raw": frozenset(Purpose), "cms": WITHIN_CMS, MESSAGE: frozenset[Purpose]()}
 
 
 @click.command("sign")
@@ -38,11 +43,12 @@ _Signer = Callable[[Path, Message], tuple[bytes, bytes]]
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_READABLE_FILE)
 @click.option(
     "--format",
-    type=click.Choice(list(SUFFIXES)),
+    type=click.Choice(FORMATS),
     default="raw",
     show_default=True,
     help="raw writes the bare signature to FILE.sig. cms writes FILE.p7s, in the standard "
-    "container (CMS) that can carry certificates too.",
+    "container (CMS) that can carry certificates too. message writes FILE.cose, a signed link "
+    "message that holds the file itself.",
 )
 @click.option(
     "--cert",
@@ -53,6 +59,12 @@ _Signer = Callable[[Path, Message], tuple[bytes, bytes]]
     help="With --format cms, put this certificate of the key into FILE.p7s. Repeat the option to "
     "add the certificates of its issuers.",
 )
+@click.option(
+    "--to",
+    metavar="NAME.pub",
+    type=PATH,
+    help="With --format message, address it to this public key. It is not encrypted.",
+)
 @engine_option
 @experimental_option
 @force_option
@@ -62,6 +74,7 @@ def command(
     files: tuple[Path, ...],
     format: str,
     certificates: tuple[Path, ...],
+    to: Path | None,
     engine: str,
     experimental: bool,
     force: bool,
@@ -78,20 +91,27 @@ def command(
     """
     if certificates and format != "cms":
         raise click.UsageError("--cert goes with --format cms.")
+    if to and format != MESSAGE:
+        raise click.UsageError("--to goes with --format message.")
     if kind_at(key_path) not in KEY_FILES and kind_at(files[-1]) in KEY_FILES:
         raise InvalidInput(f"the arguments are swapped; the key, {files[-1]}, comes first")
     signed = results_so_far("signatures")
     with signing_key(key_path, engine, experimental=experimental) as key:
-        sign = _cms_signer(key, certificates, files) if format == "cms" else _raw_signer(key)
-        # A CMS signature's attributes keep it from passing for most of them.
-        protocols = WITHIN_CMS if format == "cms" else frozenset(Purpose)
-        is_own = partial(_is_signature_of, key, format)
+        if format == MESSAGE:
+            sign = _message_signer(key, to, files)
+        else:
+            sign = _cms_signer(key, certificates, files) if format == "cms" else _raw_signer(key)
+        protocols = _PROTOCOLS[format]
         targets = {}
         for file in each_once(files):  # all are checked before the first is signed
             if file.is_file():  # a pipe has to wait
                 with file.open("rb") as message:
                     mere_file(message, file, InvalidInput, protocols)
-            kind = f"a signature by {key_path}"
+            if format == MESSAGE:
+                kind = f"a message of {file.name} by {key_path}"
+                is_own = partial(_is_message_of, key, file.name)
+            else:
+                kind, is_own = f"a signature by {key_path}", partial(_is_signature_of, key, format)
             targets[file] = writable(beside(file, format), kind, is_own, force=force)
         stopwatch = Stopwatch(key.engine)
         key.reserve(len(targets))
@@ -99,7 +119,7 @@ def command(
             target = beside(file, format)
             with file.open("rb") as message, whole_file(place, replace=True) as out:
                 content, signature = sign(file, mere_file(message, file, InvalidInput, protocols))
-                out.write(content)
+                out.writelines(content)
             index = key.public_key()._index_of(signature)
             signed.append({"file": str(file), "signature": str(target), "index": index})
             if not as_json:
@@ -126,12 +146,52 @@ def _is_signature_of(key: PrivateKey, format: str, path: Path) -> bool:
     return key._made(signature)
 
 
+def _is_message_of(key: PrivateKey, name: str, path: Path) -> bool:
+    from merklink._cli.message_files import open_message
+    from merklink.link._messages import as_unicode, parse_message
+
+    with open_message(path) as signed:
+        content, signature = parse_message(signed)
+    return content.name == as_unicode(name) and key._made(signature)
+
+
 def _raw_signer(key: PrivateKey) -> _Signer:
-    def sign(_file: Path, message: Message) -> tuple[bytes, bytes]:
+    def sign(_file: Path, message: Message) -> tuple[Iterable[bytes], bytes]:
         signature = key.sign(message)
-        return signature, signature
+        return [signature], signature
 
     return sign
+
+
+def _message_signer(key: PrivateKey, to: Path | None, files: tuple[Path, ...]) -> _Signer:
+    from merklink.link._long_bytes import pieces
+    from merklink.link._messages import NEEDS, Content
+    from merklink.link._spool import spooled
+
+    recipient = PublicKey.open(to) if to else None
+    for each in filter(None, [key.public_key(), recipient]):
+        each._require(NEEDS, "a message")
+    for file in files:
+        refuse_secret_file(file)
+        _check_payload_size(file, file.stat().st_size)
+
+    def sign(file: Path, message: Message) -> tuple[Iterable[bytes], bytes]:
+        # It is read twice, to sign and to write, and only a copy is sure to stay the same.
+        payload = spooled(pieces_of(message), file.parent, MAX_LIMIT)
+        _check_payload_size(file, len(payload))
+        content = Content.create(key.public_key(), payload, file.name, recipient)
+        signature = content.sign(key)
+        return pieces(content.with_signature(signature)), signature
+
+    return sign
+
+
+def _check_payload_size(file: Path, size: int) -> None:
+    if size > MAX_LIMIT:
+        raise InvalidInput(
+            f"{file} is over a message's limit of {MAX_LIMIT >> 30} GiB; sign it as raw or cms",
+            reason="too-large",
+        )
 
 
 def _cms_signer(
@@ -146,10 +206,10 @@ def _cms_signer(
     cms_writer.check_signer(key.public_key(), chain)
     given = {file.resolve() for file in files}
 
-    def sign(file: Path, message: Message) -> tuple[bytes, bytes]:
+    def sign(file: Path, message: Message) -> tuple[Iterable[bytes], bytes]:
         bound = Companions.among(given, file)  # an overlay's files, if they are signed together
         attributes = bound.as_attributes() if bound.digests else None
         content = cms_writer.sign_detached(key, message, chain, attributes=attributes)
-        return content, cms_reader.parse(content).signature
+        return [content], cms_reader.parse(content).signature
 
     return sign

@@ -8,13 +8,22 @@ from merklink._cli.common import (
     Stopwatch,
     engine_option,
     experimental_option,
+    force_option,
     json_option,
     on_failure,
     printable,
     report,
     tell,
 )
-from merklink._cli.signature_files import SUFFIXES, beside, found_beside, is_named_as_cms
+from merklink._cli.options import warn_if_given
+from merklink._cli.signature_files import (
+    FORMATS,
+    MESSAGE,
+    beside,
+    found_beside,
+    is_named_as_cms,
+    is_named_as_message,
+)
 from merklink._cli.verify_attempts import Attempt, cms_attempts, first_valid, raw_attempts
 from merklink._cli.verify_mistakes import refuse_a_wrong_call
 from merklink._errors import InvalidInput, InvalidSignature, UnsupportedCms
@@ -40,9 +49,24 @@ def _no_third_argument(ctx: click.Context, _argument: click.Parameter, extra: li
 )
 @click.option(
     "--format",
-    type=click.Choice(list(SUFFIXES)),
-    help="Accept only a bare signature (raw), or only one in a CMS container (cms).",
+    type=click.Choice(FORMATS),
+    help="Accept only a bare signature (raw), or only one in a CMS container (cms). With message, "
+    "FILE is a signed link message, whatever its name.",
 )
+@click.option(
+    "--to",
+    metavar="NAME.pub",
+    type=PATH,
+    help="Your own public key. A message that names a recipient is valid only for that one.",
+)
+@click.option(
+    "-o",
+    "--out",
+    metavar="PAYLOAD",
+    type=PATH,
+    help="If the message is valid, write its payload to this file.",
+)
+@force_option
 @engine_option
 @experimental_option
 @json_option
@@ -51,6 +75,9 @@ def command(
     file: Path,
     signature_path: Path | None,
     format: str | None,
+    to: Path | None,
+    out: Path | None,
+    force: bool,
     engine: str,
     experimental: bool,
     as_json: bool,
@@ -61,23 +88,53 @@ def command(
 
     The signature is read from FILE.sig, or from FILE.p7s, which is in the CMS container format. If
     both exist, one valid signature is enough. A FILE named *.p7m holds both the content and its
-    signature, so it needs no other file.
+    signature, so it needs no other file. Nor does a signed link message named *.cose, as `merklink
+    sign --format message` makes it.
 
     NAME.pub may be a public key in any format, or a certificate. Only the key in a certificate is
     used: its issuer and its dates are not checked.
 
     \b
-    Example:
+    Examples:
       merklink verify alice.pub firmware.bin
+      merklink verify alice.pub report.txt.cose -o report.txt
     """
-    paths = [signature_path] if signature_path else _candidates(file, format)
+    is_message = _is_message(file, signature_path, format)
+    if (to or out) and not is_message:  # a warning would leave a script without its check or file
+        raise click.UsageError("--to and --out are for a message; give --format message.")
+    if not out:
+        warn_if_given("force", because="without --out")
     try:
-        _verify(key_path, file, paths, format, engine, experimental, as_json)
+        if is_message:
+            from merklink._cli.verify_message import verify_message_file
+
+            verify_message_file(
+                key_path,
+                file,
+                to=to,
+                out=out,
+                force=force,
+                engine=engine,
+                experimental=experimental,
+                as_json=as_json,
+            )
+        else:
+            paths = [signature_path] if signature_path else _candidates(file, format)
+            _verify(key_path, file, paths, format, engine, experimental, as_json)
     except (InvalidInput, InvalidSignature, FileNotFoundError):
         # Only now, for a key or a signature is as good a thing to sign as any.
         with suppress(OSError):
-            refuse_a_wrong_call(key_path, file, signature_path)
+            refuse_a_wrong_call(key_path, file, signature_path, is_message=is_message)
         raise
+
+
+def _is_message(file: Path, signature_path: Path | None, format: str | None) -> bool:
+    """Never by the content alone, which an attacker may choose."""
+    if format == MESSAGE and signature_path:
+        raise click.UsageError("A message holds its own signature, so leave out --sig.")
+    if format or signature_path:
+        return format == MESSAGE
+    return is_named_as_message(file) and not found_beside(file)
 
 
 def _candidates(file: Path, format: str | None) -> list[Path]:

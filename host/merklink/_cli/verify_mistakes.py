@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import permutations
 from pathlib import Path
 
-from merklink._cli.signature_files import SUFFIXES, found_beside, is_named_as_cms
+from merklink._cli.other_readers import what_else_is
+from merklink._cli.signature_files import MESSAGE, SUFFIXES, beside, found_beside, is_named_as_cms
 from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.formats.kinds import (
     FOREIGN,
@@ -20,7 +21,8 @@ from merklink._keys.formats.kinds import (
 from merklink._storage.files import read_at_most
 
 
-def refuse_a_wrong_call(key: Path, file: Path, signature: Path | None) -> None:
+def refuse_a_wrong_call(key: Path, file: Path, signature: Path | None, *, is_message: bool) -> None:
+    """`is_message` says whether the call took `file` for a message."""
     given = (key, file, signature) if signature else (key, file)
     best = max(permutations(given), key=lambda order: _fit(*order))
     if best != given:
@@ -33,6 +35,8 @@ def refuse_a_wrong_call(key: Path, file: Path, signature: Path | None) -> None:
         noun = noun_for(read_at_most(signature, MAX_FILE_BYTES))
         raise InvalidInput(f"--sig takes a hash-based signature, but {signature} is {noun}")
     has_no_other = signature == file if signature else not found_beside(file)
+    if has_no_other or is_message:
+        _refuse_what_signs_itself(key, file, is_message)
     if not (has_no_other and _is_signature(file)):
         return
     if not _may_hold_its_content(file):
@@ -41,6 +45,22 @@ def refuse_a_wrong_call(key: Path, file: Path, signature: Path | None) -> None:
         raise InvalidInput(
             f"{file} is CMS and has no signature beside it; "
             f"to check the content within it, run: {_call(key, file, file)}"
+        )
+
+
+def _refuse_what_signs_itself(key: Path, file: Path, is_message: bool) -> None:
+    if kind_at(file) is Kind.MESSAGE:
+        if not is_message:
+            raise InvalidInput(
+                f"{file} is a signed link message, and has no signature beside it; "
+                f"to check the payload within it, run: {_call(key, file)} --format message"
+            )
+    elif noun := what_else_is(file):
+        raise InvalidInput(f"{file} is {noun}")
+    elif kind_at(message := beside(file, MESSAGE)) is Kind.MESSAGE:
+        raise InvalidInput(
+            f"{message} is a message with a payload of its own, not a signature on {file}; "
+            f"to check it, run: {_call(key, message)}"
         )
 
 

@@ -9,7 +9,9 @@ import cbor2
 
 from merklink._core.lms_params import IDENTIFIER_BYTES
 from merklink._encoding import cose
+from merklink._engines.base import Engine
 from merklink._errors import InvalidInput, InvalidSignature
+from merklink._keys.formats import labels
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink._keys.purposes import Purpose, sign_file_for, sign_for
@@ -20,9 +22,7 @@ from merklink._schemes.table import Need
 from merklink.link._long_bytes import Data, digest_of, joined, reader
 from merklink.link._outcomes import Message, message_of
 
-# Being signed, this header also keeps a key's other COSE objects from passing as messages.
-_FORMAT_LABEL, _FORMAT = "merklink", 1
-_ACKNOWLEDGEMENT_LABEL = "merklink-ack"
+_FORMAT = 1
 _NAME_LABEL, _TO_LABEL = "name", "to"
 NEEDS = Need.INDEXES | Need.COSE  # of a key: the indexes stop replays
 _MAX_NAME = 255
@@ -58,11 +58,11 @@ class Content:
                 f"a message's name may have at most {_MAX_NAME} characters; shorten it"
             )
         refuse_secret_payload(payload, name)
-        name = name.encode(errors="replace").decode()  # a file's name need not be Unicode
+        name = as_unicode(name)
         headers: dict[object, object] = {
             cose.KID: key.identifier,
             _NAME_LABEL: name,
-            _FORMAT_LABEL: _FORMAT,
+            labels.MESSAGE: _FORMAT,
         }
         if to:
             headers[_TO_LABEL] = to.identifier
@@ -84,6 +84,31 @@ class Content:
                 return key
         return None
 
+    def verify(
+        self,
+        key: PublicKey,
+        signature: bytes,
+        *,
+        engine: str | Engine = "cpu",
+        experimental: bool = False,
+    ) -> None:
+        if self.key_id != key.identifier:
+            raise InvalidSignature(f"the message is from another key, {self.key_id.hex()}")
+        try:
+            signed = reader(self._to_be_signed())
+            key.verify(signature, signed, engine=engine, experimental=experimental)
+        except InvalidSignature as error:
+            raise InvalidSignature("the message's signature does not match") from error
+
+    def check_recipient(self, to: PublicKey | None, *, argument: str) -> None:
+        """`argument` is how the user gives `to`."""
+        if self.to is not None and self.to != (to and to.identifier):
+            raise InvalidSignature(
+                f"the message is addressed to the key {self.to.hex()}; if that is yours, give its "
+                f"public key as {argument}",
+                reason="meant-for-another",
+            )
+
     def with_signature(self, signature: bytes, shorten: _Change = _as_it_is) -> Data:
         sign1 = shorten(cose.Sign1(self.protected, {}, b"", signature))
         before, after = sign1.around(len(self.payload))
@@ -91,6 +116,11 @@ class Content:
 
     def _to_be_signed(self) -> Data:
         return joined(cose.before_signed_payload(self.protected, len(self.payload)), self.payload)
+
+
+def as_unicode(name: str) -> str:
+    """A file's name need not be."""
+    return name.encode(errors="replace").decode()
 
 
 def refuse_secret_payload(payload: Data, name: str) -> None:
@@ -106,7 +136,7 @@ def parse_message(signed: Data, restore: _Change = _as_it_is) -> tuple[Content, 
     headers = sign1.headers(table.cose_numbers(NEEDS))
     key_id, name, to = map(headers.get, (cose.KID, _NAME_LABEL, _TO_LABEL))
     if not (
-        headers.get(_FORMAT_LABEL) == _FORMAT
+        headers.get(labels.MESSAGE) == _FORMAT
         and isinstance(key_id, bytes)
         and len(key_id) == IDENTIFIER_BYTES
         and isinstance(name, str)
@@ -142,16 +172,8 @@ def verify_message(key: PublicKey, signed: bytes, *, to: PublicKey | None = None
     """
     key._require(NEEDS, "a message")
     content, signature = parse_message(bytes(memoryview(signed)))
-    if content.key_id != key.identifier:
-        raise InvalidSignature(f"the message is from another key, {content.key_id.hex()}")
-    if content.signer_among([key], signature) is None:
-        raise InvalidSignature("the message's signature does not match")
-    if content.to not in (None, to and to.identifier):
-        raise InvalidSignature(
-            f"the message is addressed to the key {(content.to or b'').hex()}; if that is yours, "
-            "give its public key as `to`",
-            reason="meant-for-another",
-        )
+    content.verify(key, signature)
+    content.check_recipient(to, argument="`to`")
     index = SignatureInfo.parse(signature).index
     return message_of(content.payload, content.name, key.identifier, index)
 
@@ -170,6 +192,6 @@ def check_acknowledgement(sign1: cose.Sign1, key: PublicKey, digest: bytes, inde
 
 def _acknowledgement(key: PublicKey, digest: bytes, index: int) -> tuple[bytes, bytes]:
     protected = cose.protect(
-        key._cose.algorithm, {cose.KID: key.identifier, _ACKNOWLEDGEMENT_LABEL: _FORMAT}
+        key._cose.algorithm, {cose.KID: key.identifier, labels.ACKNOWLEDGEMENT: _FORMAT}
     )
     return protected, cbor2.dumps([digest, index])

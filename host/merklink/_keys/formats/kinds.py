@@ -7,7 +7,8 @@ from pathlib import Path
 
 from merklink._encoding import pem
 from merklink._encoding.text import spelt_bytes, text_of
-from merklink._errors import InvalidInput
+from merklink._errors import InvalidInput, InvalidSignature
+from merklink._keys.formats import labels as cose_labels
 from merklink._schemes import table
 from merklink._schemes.scheme import Algorithm, Malformed
 from merklink._storage.files import read_at_most
@@ -36,6 +37,10 @@ class Kind(Enum):
     SMIME = "an S/MIME message, which `openssl cms -cmsout -outform DER` converts"
     SIGNATURE = "a signature"
     CMS = "a CMS signature"
+    MESSAGE = "a signed link message"
+    ACKNOWLEDGEMENT = "an acknowledgement of a link message"
+    CONFIRMATION = "a device's confirmation of an update"
+    DEVICE_CERTIFICATE = "a device's certificate for attestation"
     SIZED_SIGNATURE = "a signature, to judge by its size"
     UNKNOWN = "neither a key nor a signature"
 
@@ -45,6 +50,13 @@ PRIVATE_KEYS = KEY_FILES | {Kind.HASH_SIGS_KEY, Kind.SPELT_STATEFUL_KEY}
 PUBLIC_KEYS = frozenset({Kind.RAW, Kind.PEM, Kind.DER, Kind.COSE})
 FOREIGN = frozenset({Kind.OPENSSH, Kind.PUTTY, Kind.JWK, Kind.JAVA_KEY_STORE})
 
+_SIGN1_KINDS = {
+    cose_labels.MESSAGE: Kind.MESSAGE,
+    cose_labels.ACKNOWLEDGEMENT: Kind.ACKNOWLEDGEMENT,
+    cose_labels.CONFIRMATION: Kind.CONFIRMATION,
+    cose_labels.DEVICE_CERTIFICATE: Kind.DEVICE_CERTIFICATE,
+}
+_SIGN1_TAG, _NO_SIGNATURE = 0xD2, b"\x40"
 _SEQUENCE, _CBOR_ARRAYS_AND_MAPS = 0x30, range(0x81, 0xC0)
 _APPLICATION_ID, _SCHEMA = slice(68, 72), slice(100, 4200)
 _JAVA_MAGIC = (bytes.fromhex("feedfeed00000002"), bytes.fromhex("cececece00000002"))
@@ -136,6 +148,8 @@ def _marked_kind(content: bytes) -> Kind:
         with suppress(Malformed):
             read(content)
             return kind
+    if content[0] == _SIGN1_TAG and (found := _sign1_kind(content)):  # its payload may be anything
+        return found
     # Either will do, so that a damaged key is still known.
     if content[_APPLICATION_ID] == b"MKLK" or b"CREATE TABLE secret (body BLOB" in content[_SCHEMA]:
         return Kind.KEY_FILE
@@ -151,6 +165,17 @@ def _marked_kind(content: bytes) -> Kind:
         if cose.is_key(content, cose_key_types()):
             return Kind.COSE
     return _text_kind(content)
+
+
+def _sign1_kind(content: bytes) -> Kind | None:
+    from merklink._encoding import cose
+
+    try:
+        opening, _ = cose.find_payload(content)
+        headers = cose.parse_map(cose.Sign1.parse(opening + _NO_SIGNATURE).protected)
+    except InvalidSignature:
+        return None
+    return next((kind for label, kind in _SIGN1_KINDS.items() if label in headers), None)
 
 
 def _is_hash_sigs_key(content: bytes) -> bool:
