@@ -26,7 +26,8 @@ from merklink._errors import EngineError
     "--port",
     metavar="PORT",
     type=PORT,
-    help="The serial port of the bridge.  [default: the overlay's own, /dev/ttyUL0]",
+    help="The serial port of the bridge, or a radio such as ble:usb:0.  "
+    "[default: the overlay's own, /dev/ttyUL0]",
 )
 @baud_option
 @json_option
@@ -37,8 +38,8 @@ def command(
 
     On a PYNQ board, it loads the overlay (the FPGA design that holds the hashing engine), compares
     the engine's answers with the CPU's, and checks the clock and the supply. It then looks for the
-    bridge, which is the ESP32 that carries messages over Bluetooth. On any other machine, it tests
-    the simulated engines.
+    bridge, which is the ESP32 that carries messages over Bluetooth, or starts the radio that --port
+    names. On any other machine, it tests the simulated engines.
 
     Each line starts with `ok`, `failed` or `absent`. `absent` is not a fault: it means that this
     machine is not set up for that check. The exit status is 4 if a check failed.

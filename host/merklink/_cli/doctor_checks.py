@@ -24,8 +24,9 @@ from merklink._engines.fabric.installed import (
 from merklink._engines.fabric.uart_users import UartInUse, fabric_uarts
 from merklink._errors import MerklinkError, install_extra
 from merklink._link_figures.defaults import NAME
+from merklink.link._ble_port import BlePort
 from merklink.link._bridge import Bridge, Role
-from merklink.link._port import open_port
+from merklink.link._port import RADIO_PREFIX, open_port
 
 _BRIDGE_SECONDS = 2.0
 _LESS_LOAD = (
@@ -173,15 +174,18 @@ def _link(path: str | None, baud: int) -> Iterator[Finding]:
     if path is None:
         simulate = "run `merklink sim` to get one" if find_spec("bumble") else install_extra("sim")
         advice = "install the overlay again with its .dtbo" if installed_designs() else simulate
-        yield Finding("serial port", "absent", f"none found; name one with --port, or {advice}")
+        options = f"name one with --port, give --port ble:usb:0 for a dongle, or {advice}"
+        yield Finding("serial port", "absent", f"none found; {options}")
         return
+    name = "radio" if path.startswith(RADIO_PREFIX) else "serial port"
     try:
         port = open_port(path, baud)
     except MerklinkError as error:
-        yield Finding("serial port", "failed", str(error))
+        yield Finding(name, "failed", str(error))
         return
     with closing(port):
-        yield Finding("serial port", "ok", f"{path} at {baud:,} baud")
+        what = f"is {port.description}" if isinstance(port, BlePort) else f"at {baud:,} baud"
+        yield Finding(name, "ok", f"{path} {what}")
         yield _bridge(Bridge(port, NAME))
 
 

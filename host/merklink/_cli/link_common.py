@@ -26,7 +26,7 @@ baud_option = click.option(
     type=click.IntRange(1),
     default=BAUD,
     show_default=True,
-    help="The speed of the serial port, in bits a second.",
+    help="The speed of the serial port, in bits a second. A ble: port does not use it.",
 )
 _name_option = click.option(
     "--name",
@@ -58,7 +58,8 @@ def port_option(*, required: bool = True) -> Callable[[_Command], _Command]:
         type=PORT,
         required=required,
         help="The serial port of this board's Bluetooth bridge (the ESP32), such as /dev/ttyUL0, "
-        "or a port that `merklink sim` printed.",
+        "or a port that `merklink sim` printed. Without an ESP32, give ble:usb:0 for a Bluetooth "
+        "dongle, or ble:hci-socket:0 for a built-in radio.",
     )
 
 
