@@ -217,3 +217,9 @@ def test_a_port_has_one_user_and_its_modem_lines_are_left_alone(bare_port, monke
 def test_bad_options_are_refused(bare_port, options):
     with pytest.raises(InvalidInput):
         Link(bare_port[0], **options)
+
+
+@pytest.mark.parametrize("options", [{"trust": ["alice.pub"]}, {"key": "alice.key"}])
+def test_a_keys_name_is_not_taken_for_the_key(bare_port, options):
+    with pytest.raises(TypeError, match=r"PublicKey\.open"):
+        Link(bare_port[0], **options)

@@ -47,6 +47,11 @@ _REFUSALS_KEPT = 256
 
 def _refuse_unfit(*keys: PrivateKey | PublicKey | None) -> None:
     for key in filter(None, keys):
+        if not isinstance(key, PrivateKey | PublicKey):
+            raise TypeError(
+                f"the link takes keys that are open, not {type(key).__name__}; pass what "
+                "PublicKey.open(path) or PrivateKey.open(path) returns"
+            )
         table.require(key._params, NEEDS, "the link")
         if key.experimental:
             raise InvalidInput(
