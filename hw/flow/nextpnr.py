@@ -10,8 +10,7 @@ from flow.programs import Runner, shared_file
 
 PROGRAM = "nextpnr-himbaechel-xilinx"
 PARTS = {"xc7z020": "xc7z020clg400-1", "xc7z010": "xc7z010clg400-1"}
-# The router searches a small box around each net, and on this chip it stalls in some of them.
-_ROOM = {"xc7z010": {"router2/bbMargin/x": "60", "router2/bbMargin/y": "60"}}
+_WIDE_SEARCH = {"router2/bbMargin/x": "60", "router2/bbMargin/y": "60"}
 _HOOKS = Path(__file__).with_name("hooks")
 
 
@@ -33,16 +32,21 @@ def chip_database(chip: str) -> Path:
 
 
 class Nextpnr:
-    def __init__(self, runner: Runner, netlist: Path, chip: str, board: str, haste: float) -> None:
+    def __init__(
+        self, runner: Runner, netlist: Path, chip: str, board: str, haste: float, *, wide: bool
+    ) -> None:
         """`haste` is how far the router trusts its guess of what is left of a route.
 
-        At its own default of 1.25, it searches many times longer.
+        At its own default of 1.25, it searches many times longer. It searches a small box around
+        each net unless it is told to search `wide`, and stalls if that box has no way through.
         """
         self._runner = runner
         self._pins = runner.folder / "pins.xdc"
         constraints = (ROOT / "overlays" / board / "pins.xdc", ROOT / "overlays/open/bridge.xdc")
         self._pins.write_text("".join(path.read_text() for path in constraints))
-        _add_settings(netlist, {"router2/estimateWeight": str(haste), **_ROOM.get(chip, {})})
+        _add_settings(
+            netlist, {"router2/estimateWeight": str(haste), **(_WIDE_SEARCH if wide else {})}
+        )
         self._common = ("--device", PARTS[chip], "--chipdb", chip_database(chip), "--json", netlist)
 
     def pack(self) -> Packed:

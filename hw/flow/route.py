@@ -55,7 +55,9 @@ def route(request: Request, runner: Runner) -> tuple[Result, Path]:
 
     print("Synthesising", flush=True)
     netlist = yosys.netlist_for_router(runner, design)
-    router = nextpnr.Nextpnr(runner, netlist, request.chip, request.board, 4 if long_wires else 2.5)
+    is_crowded = request.chip == "xc7z010" or request.parameters.get("KECCAKS", 0) > 2
+    haste = 4 if long_wires else 2.5
+    router = nextpnr.Nextpnr(runner, netlist, request.chip, request.board, haste, wide=is_crowded)
 
     print("Placing", flush=True)
     packed = router.pack()
