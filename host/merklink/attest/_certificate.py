@@ -6,6 +6,7 @@ import cbor2
 
 from merklink._encoding import cose
 from merklink._errors import InvalidInput, InvalidSignature
+from merklink._keys.formats import labels
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink._keys.purposes import Purpose, sign_for
@@ -14,7 +15,7 @@ from merklink._schemes import table
 MAX_BYTES = 128 * 1024
 
 # Being signed, this header keeps the key's other COSE objects from passing as certificates.
-_FORMAT_LABEL, _FORMAT = "merklink-device", 1
+_FORMAT_LABEL, _FORMAT = labels.DEVICE_CERTIFICATE, 1
 
 
 @dataclass(frozen=True)
