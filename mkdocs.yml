@@ -54,6 +54,7 @@ nav:
       - Two boards, simulated: start/two-boards.md
       - The notebooks: start/notebooks.md
       - A real board: start/real-board.md
+      - A real radio: start/radio.md
       - The ESP32: start/esp32.md
   - Guides:
       - Keys and backups: guides/keys.md
@@ -113,6 +114,8 @@ nav:
       - Power: evidence/power.md
       - The board: evidence/board.md
       - The link: evidence/link.md
+      - The bridge's firmware: evidence/bridge.md
+      - A radio without an ESP32: evidence/radio.md
       - Updates and boot: evidence/updates-and-boot.md
       - Anthony et al.: evidence/anthony.md
       - Gonzalez et al.: evidence/gonzalez.md
