@@ -100,3 +100,4 @@ include hw/guard/guard.mk tests/pki/pki.mk
 include hw/own_design.mk tests/armv7/armv7.mk
 include tests/fabric/pynq.mk
 include hw/power/power.mk
+include tests/device_link/device_link.mk

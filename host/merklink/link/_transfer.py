@@ -4,6 +4,8 @@ The sender numbers its packets. The receiver answers with that serial and the ra
 it still wants. Packets never overtake each other, so whatever went out up to that serial and is
 still wanted was lost, and nothing else is ever sent twice. Each answer stands alone: lost
 answers, a reconnect and a restarted receiver need no handling of their own.
+
+A small device states how much its UART buffers, and takes a body only in order.
 """
 
 import struct
@@ -25,6 +27,7 @@ WINDOW = 8192  # bytes on the wire; MLB_HOST_QUEUE holds them all
 _MIN_PIECE, _MAX_PIECE = 32, MAX_PAYLOAD - _PIECE_OVERHEAD
 _ANSWER_EVERY = WINDOW // 4
 _MAX_WANTED = 8
+_LIMITS_MARK = 0xFFFFFFFF  # the start of a range that is none, which older senders skip
 _MAX_GAPS = 1024
 _MAX_LEAP = 1 << 20  # a piece further ahead than this is dropped, and asked for again
 
@@ -42,6 +45,10 @@ class Piece:
     offset: int
     data: bytes
 
+    @property
+    def stop(self) -> int:
+        return self.offset + len(self.data)
+
     def __bytes__(self) -> bytes:
         header = _HEADER.pack(_VERSION | _REPLY * self.is_reply, self.exchange, self.serial)
         return header + _PAIR.pack(self.size, self.offset) + self.data
@@ -55,10 +62,13 @@ class Want:
     exchange: bytes
     serial: int
     ranges: list[Range]
+    # A small device's limit: the bytes of frames that may wait behind the one that it works on.
+    buffer: int | None = None
 
     def __bytes__(self) -> bytes:
         header = _HEADER.pack(_VERSION | _REPLY * self.is_reply | _WANT, self.exchange, self.serial)
-        return header + b"".join(_PAIR.pack(*wanted) for wanted in self.ranges)
+        limits = [] if self.buffer is None else [(_LIMITS_MARK, self.buffer)]
+        return header + b"".join(_PAIR.pack(*pair) for pair in self.ranges + limits)
 
 
 def parse_packet(packet: bytes) -> Piece | Want | None:
@@ -67,7 +77,9 @@ def parse_packet(packet: bytes) -> Piece | Want | None:
         flags, exchange, serial = _HEADER.unpack_from(packet)
         is_reply, rest = bool(flags & _REPLY), packet[_HEADER.size :]
         if flags & ~_REPLY == _VERSION | _WANT:
-            return Want(is_reply, exchange, serial, list(_PAIR.iter_unpack(rest)))
+            ranges = list(_PAIR.iter_unpack(rest))
+            buffer = ranges.pop()[1] if len(ranges) > 1 and ranges[-1][0] == _LIMITS_MARK else None
+            return Want(is_reply, exchange, serial, ranges, buffer)
         (size, offset), data = _PAIR.unpack_from(rest), rest[_PAIR.size :]
     except struct.error:
         return None
@@ -82,8 +94,12 @@ def _without(ranges: list[Range], start: int, stop: int) -> list[Range]:
 
 
 class Outgoing:
-    def __init__(self, exchange: bytes, body: Data, *, is_reply: bool) -> None:
+    def __init__(
+        self, exchange: bytes, body: Data, *, is_reply: bool, buffer: int | None = None
+    ) -> None:
+        """`buffer` is what the receiver stated last time, and holds until it answers."""
         self.exchange = exchange
+        self.buffer = buffer
         self.done = False
         self.delivered = 0  # counts again what a restarted receiver took again
         self._body = body
@@ -100,9 +116,11 @@ class Outgoing:
             return None
         start, stop = self._unsent[0]
         stop = min(stop, start + self._piece_size)
-        sizes = [stop - start, *(len(piece.data) for piece in self._in_flight)]
-        on_the_wire = sum(size + _PIECE_OVERHEAD + FRAME_OVERHEAD for size in sizes)
-        if stop - start + _PIECE_OVERHEAD > room or on_the_wire > WINDOW:
+        sizes = [*(len(piece.data) for piece in self._in_flight), stop - start]
+        frames = [size + _PIECE_OVERHEAD + FRAME_OVERHEAD for size in sizes]
+        if stop - start + _PIECE_OVERHEAD > room or sum(frames) > WINDOW:
+            return None
+        if self.buffer is not None and sum(frames[1:]) > self.buffer:
             return None
         self._unsent = _without(self._unsent, start, stop)
         self._in_flight.append(self._piece(start, stop))
@@ -112,19 +130,41 @@ class Outgoing:
         return self._piece(0, 0)
 
     def on_want(self, want: Want) -> None:
-        wanted = [(a, b) for a, b in want.ranges if a < b <= self._size]
+        answered = []
         while self._in_flight and self._in_flight[0].serial <= want.serial:
-            piece = self._in_flight.popleft()
-            # This settles near sqrt(64 / errors per byte), where headers and losses cost alike.
-            if any(a <= piece.offset < b for a, b in wanted):
-                self._piece_size = max(self._piece_size * 3 // 4, _MIN_PIECE)
-            else:
-                self._piece_size = min(self._piece_size + 16, _MAX_PIECE)
-                self.delivered += len(piece.data)
-        for piece in self._in_flight:
-            wanted = _without(wanted, piece.offset, piece.offset + len(piece.data))
-        self._unsent = wanted
+            answered.append(self._in_flight.popleft())
         self.done = not want.ranges
+        if want.ranges:
+            self.buffer = want.buffer
+        if want.buffer is None:
+            self._fill_gaps([(a, b) for a, b in want.ranges if a < b <= self._size], answered)
+        else:
+            self._go_on_from(want.ranges[0][0], answered)
+
+    def _fill_gaps(self, wanted: list[Range], answered: list[Piece]) -> None:
+        for piece in answered:
+            self._learn(piece, lost=any(a <= piece.offset < b for a, b in wanted))
+        for piece in self._in_flight:
+            wanted = _without(wanted, piece.offset, piece.stop)
+        self._unsent = wanted
+
+    def _go_on_from(self, taken: int, answered: list[Piece]) -> None:
+        """A device drops whatever follows a lost piece, which says nothing about their size."""
+        for piece in answered:
+            if piece.offset <= taken:
+                self._learn(piece, lost=piece.stop > taken)
+        for piece in self._in_flight:
+            if piece.offset <= taken < piece.stop:
+                taken = piece.stop
+        self._unsent = [(taken, self._size)] if taken < self._size else []
+
+    def _learn(self, piece: Piece, *, lost: bool) -> None:
+        # This settles near sqrt(64 / errors per byte), where headers and losses cost alike.
+        if lost:
+            self._piece_size = max(self._piece_size * 3 // 4, _MIN_PIECE)
+        else:
+            self._piece_size = min(self._piece_size + 16, _MAX_PIECE)
+            self.delivered += len(piece.data)
 
     def _piece(self, start: int, stop: int) -> Piece:
         self.serial += 1
@@ -156,8 +196,7 @@ class Incoming:
         return passes_a_mark or not piece.data or len(self._gaps) != 1
 
     def on_piece(self, piece: Piece) -> Want:
-        stop = piece.offset + len(piece.data)
-        gaps = _without(self._gaps, piece.offset, stop)
+        gaps = _without(self._gaps, piece.offset, piece.stop)
         if piece.data and len(gaps) <= _MAX_GAPS and piece.offset <= self._spool.size + _MAX_LEAP:
             self._spool.write(piece.offset, piece.data)
             self._gaps = gaps

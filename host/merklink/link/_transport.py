@@ -43,6 +43,7 @@ class Transport:
         self._request: Incoming | None = None
         self._reply: Outgoing | None = None
         self._reply_used = 0.0
+        self._their_buffer: int | None = None  # as a small device last stated it
         self.last_heard = 0.0  # when a piece of a request last came
 
     def request(
@@ -61,7 +62,7 @@ class Transport:
         """
         if not timeout > 0:
             raise InvalidInput(f"a timeout is a positive number of seconds, not {timeout}")
-        request = Outgoing(os.urandom(8), body, is_reply=False)
+        request = Outgoing(os.urandom(8), body, is_reply=False, buffer=self._their_buffer)
         reply: Incoming | None = None
         rival: bytes | None = None  # the exchange of a request that has come since our last answer
         advanced = time.monotonic()
@@ -78,6 +79,7 @@ class Transport:
             if ours and isinstance(packet, Want) and not packet.is_reply:
                 delivered = request.delivered
                 request.on_want(packet)
+                self._their_buffer = request.buffer
                 reply = None  # any part of one came from a responder that has since restarted
                 rival = None
                 polls.heard(now, packet.serial)
