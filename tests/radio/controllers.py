@@ -180,4 +180,5 @@ class Old(Strict):
 class New(Strict):
     """Bluetooth 5.0. A host that has used an extended command may use no legacy one."""
 
+    le_features = Strict.le_features | Feature.LE_EXTENDED_ADVERTISING
     supported_commands: ClassVar = Strict.supported_commands - LEGACY | EXTENDED

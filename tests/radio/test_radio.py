@@ -47,13 +47,25 @@ def test_a_controller_without_free_buffers_holds_the_host_back(room):
         exchange(sender, receiver)
 
 
-def test_closing_sends_what_was_written(room):
-    here, there = room.add(Old), room.add(Old)
+def test_what_was_written_before_closing_arrives_even_along_with_the_hang_up(room):
+    class Batching(Old):
+        batch = None
+
+        def send_hci_packet(self, packet):
+            if self.batch is None:
+                return super().send_hci_packet(packet)
+            self.batch += bytes(packet)
+            if isinstance(packet, hci.HCI_Disconnection_Complete_Event):
+                self.send_raw(self.batch)
+                self.batch = None
+
+    here, there = room.add(Old), room.add(Batching)
     with opened(here.port) as port, opened(there.port) as far:
         sender, receiver = bridge(port, Role.CENTRAL), bridge(far, Role.PERIPHERAL)
         serve(sender, receiver, until=lambda: sender.connected and receiver.connected)
+        there.controller.batch = b""
         for number in range(3):
-            sender.send(bytes([number]) * 1000)
+            sender.send(bytes([number]) * 500)
         port.close()
         serve(receiver, until=lambda: not receiver.connected)
         assert receiver.status.frames_to_host == 3
@@ -142,14 +154,17 @@ def test_a_hardware_error_costs_only_the_connection(room):
 def test_a_radio_that_keeps_refusing_is_given_up(room):
     here = room.add(Old)
     here.controller.refusals[hci.HCI_LE_SET_SCAN_ENABLE_COMMAND] = Status.COMMAND_DISALLOWED_ERROR
-    with opened(here.port) as port, pytest.raises(LinkError, match=r"DISALLOWED.*after a reset"):
+    with opened(here.port) as port, pytest.raises(LinkError, match=r"after a reset.*DISALLOWED"):
         serve(bridge(port, Role.CENTRAL), until=lambda: False)
 
 
 def test_a_radio_that_falls_silent_is_noticed(room, monkeypatch):
     here = room.add(Old)
     monkeypatch.setattr(local_bridge, "_PULSE_SECONDS", 0.05)
-    with opened(here.port) as port, pytest.raises(LinkError, match=r"stopped working: .*answer"):
+    with (
+        opened(here.port) as port,
+        pytest.raises(LinkError, match="stopped working: the radio does"),
+    ):
         monkeypatch.setattr(local_bridge, "COMMAND_SECONDS", 0.05)
         monkeypatch.setattr(controller, "_RESET_SECONDS", 0.05)
         here.controller.deaf_for = 1000

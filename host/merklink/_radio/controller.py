@@ -70,7 +70,7 @@ class Controller:
         """USB and Linux's sockets admit one user, but a serial port would let two mix commands."""
         kind, _, place = self._spec.partition(":")
         path = place.rpartition("]")[2].partition(",")[0]
-        if kind in ("serial", "file") and path.startswith(("/", ".")):
+        if kind in ("serial", "file") and path and "://" not in path:
             device = os.open(path, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
             self._held.callback(os.close, device)
             fcntl.flock(device, fcntl.LOCK_EX | fcntl.LOCK_NB)

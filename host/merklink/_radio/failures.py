@@ -15,8 +15,8 @@ from merklink._errors import InvalidInput, LinkError, MerklinkError
 
 TIMEOUTS = (asyncio.TimeoutError, CommandTimeoutError)
 UNPLUGGED = "the radio has gone; plug it in again, and then start again"
-REPLUG = "unplug it and plug it in again"
 
+_REPLUG = "unplug it and plug it in again"
 _INTEL = 0x8087  # as a USB vendor
 _IN_USE = "another program or link is using it; stop that one first"
 _THROUGH_LINUX = "use ble:hci-socket:0, for which Linux loads the firmware"
@@ -51,7 +51,7 @@ def _usb(error: Exception) -> str:
         return "there is no such Bluetooth dongle; plug it in, and see `bumble-usb-probe` for names"
     if isinstance(error, OSError) and "libusb" in str(error):
         return "libusb is missing; run `sudo apt-get install libusb-1.0-0`"
-    return f"USB failed with {error}; {REPLUG}, and pass it through to any virtual machine"
+    return f"USB failed with {error}; {_REPLUG}, and pass it through to any virtual machine"
 
 
 def _socket(error: Exception, adapter: str) -> str:
@@ -94,15 +94,17 @@ def cannot_start(spec: str, host: Host, error: Exception) -> str:
             "no Bluetooth controller answers; check its speed, as in ble:serial:PATH,115200, "
             "and leave out `ble:` if this is an ESP32 bridge"
         )
-    return f"{misbehaviour(error)}; {REPLUG}, or try another"
+    return misbehaviour(error)
 
 
 def misbehaviour(error: Exception) -> str:
     if isinstance(error, TIMEOUTS):
-        return "the radio does not answer"
-    if isinstance(error, hci.HCI_Error):
-        return f"the radio refuses a command with {error.error_name}"
-    return f"the radio fails with {str(error) or type(error).__name__}"
+        fault = "does not answer"
+    elif isinstance(error, hci.HCI_Error):
+        fault = f"refuses a command with {error.error_name}"
+    else:
+        fault = f"fails with {str(error) or type(error).__name__}"
+    return f"the radio {fault}; {_REPLUG}, or try another"
 
 
 def missing_firmware(host: Host) -> str | None:

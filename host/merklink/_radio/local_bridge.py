@@ -108,8 +108,8 @@ class LocalBridge:
             except (BaseBumbleError, *failures.TIMEOUTS) as error:
                 faults.append(time.monotonic())
                 if len(faults) == _MAX_FAULTS and faults[-1] - faults[0] < _FAULT_MEMORY_SECONDS:
-                    cause = f"{failures.misbehaviour(error)}, even after a reset"
-                    raise self._failure(f"{cause}; {failures.REPLUG}, or try another") from error
+                    cause = f"even after a reset, {failures.misbehaviour(error)}"
+                    raise self._failure(cause) from error
             except OSError as error:
                 raise self._failure(failures.UNPLUGGED) from error
             self._radio = None
@@ -121,12 +121,9 @@ class LocalBridge:
         try:
             await self._controller.wake(host)
             await asyncio.wait_for(radio.power_on(), _START_SECONDS)
-        except OSError as error:
-            cause = failures.UNPLUGGED
-            if isinstance(error, failures.TIMEOUTS):  # one kind of OSError since Python 3.11
-                cause = failures.cannot_start(self._spec, host, error)
-            raise self._failure(cause) from error
         except Exception as error:  # a controller's odd answer can break Bumble in any way
+            if self._started:
+                raise self._failure(failures.misbehaviour(error)) from error
             raise self._failure(failures.cannot_start(self._spec, host, error)) from error
         if lack := failures.missing_firmware(host):
             raise self._failure(lack)

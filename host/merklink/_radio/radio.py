@@ -224,7 +224,9 @@ class Radio:
 
     def _on_connection(self, handle: int, *_: object) -> None:
         connection = self._device.connections[handle]
-        connection.on("disconnection", lambda _reason: self._end_round())
+        # Bumble hands over a write a moment late, so the last ones would come after the end.
+        loop = asyncio.get_running_loop()
+        connection.on("disconnection", lambda _reason: loop.call_soon(self._end_round))
         if connection.role != self._welcome:  # it was under way when an earlier round ended
             self._end_round()
         self._welcome = None
