@@ -5,6 +5,7 @@ import subprocess
 import sys
 from importlib.metadata import requires
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from packaging.requirements import Requirement
@@ -157,3 +158,22 @@ def test_the_newest_of_each_base_dependency_has_a_wheel_for_armv7l():
         return {each["metadata"]["name"]: each["metadata"]["version"] for each in report["install"]}
 
     assert chosen("--platform=manylinux_2_31_armv7l", "--only-binary=:all:") == chosen()
+
+
+@pytest.mark.parametrize("extra", ["ble", "sim"])
+def test_bumble_and_all_that_it_needs_exist_for_python_3_10_on_armv7l(extra):
+    """pip resolves for another processor only from wheels, so the two sources become stand-ins."""
+    wanted = base_requirements(platform_machine="armv7l", extra=extra)
+    (bumble,) = (f"{r.name}{r.specifier}" for r in wanted if r.name == "bumble")
+    env = Environment("3.10")
+    env("pip", "download", "--no-deps", "--no-binary=libusb-package", "libusb-package==1.0.26.1")
+    for name, version in ("libusb_package", "1.0.26.1"), ("cffi", "2.0.0"):
+        with ZipFile(f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+            folder = f"{name}-{version}.dist-info"
+            wheel.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\n")
+            wheel.writestr(
+                f"{folder}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+            )
+    platforms = (f"--platform={tag}_armv7l" for tag in ("linux", "manylinux2014", "manylinux_2_31"))
+    options = "--dry-run", "--target=nowhere", "--only-binary=:all:", "--find-links=."
+    assert "bumble-" in env("pip", "install", *options, *platforms, bumble)
