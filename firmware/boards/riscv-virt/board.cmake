@@ -1,0 +1,6 @@
+# QEMU's `virt` machine with a 32-bit RISC-V processor.
+set(BOARD_COMPILER riscv64-unknown-elf-gcc)
+set(BOARD_FLAGS -march=rv32imac -mabi=ilp32 -misa-spec=2.2)
+set(BOARD_SOURCES ${CMAKE_CURRENT_LIST_DIR}/board.c)
+set(FLASH_AT 0x80000000)
+include(${CMAKE_CURRENT_LIST_DIR}/../emulated/memories.cmake)
