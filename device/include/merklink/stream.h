@@ -29,6 +29,7 @@ typedef struct {
     uint8_t value[MKL_MAX_N + 2]; /* Q || Cksm(Q), and on the way up, T[r] */
     uint8_t key[MKL_MAX_PUBLIC_KEY_BYTES - 4];
     uint8_t child[MKL_MAX_PUBLIC_KEY_BYTES - 4];
+    uint8_t roots_due; /* the trees whose roots have yet to match */
     mkl_hash hash;
 } mkl_hss_stream;
 
@@ -49,6 +50,10 @@ MKL_API mkl_status mkl_hss_stream_signature(mkl_hss_stream *stream, const uint8_
 /* MKL_ERR_ORDER anywhere but between the head and the tail. */
 MKL_API mkl_status mkl_hss_stream_message(mkl_hss_stream *stream, const uint8_t *piece,
                                           size_t length);
+/*
+ * Each root is compared twice, and this call needs both results. To withstand a glitch in your own
+ * test of the verdict, call it twice and test each result.
+ */
 MKL_API MKL_CHECKED mkl_status mkl_hss_stream_finish(const mkl_hss_stream *stream);
 
 /* For a sender: copies a standard signature to `ordered`, which is as long and apart from it. */

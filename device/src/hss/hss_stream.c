@@ -30,6 +30,7 @@ static mkl_status take_key(mkl_hss_stream *stream, const uint8_t *key, size_t le
     }
     memcpy(stream->key, key + 4, size);
     stream->levels_below = (uint8_t)levels_below;
+    stream->roots_due = (uint8_t)(levels_below + 1);
     return MKL_OK;
 }
 
@@ -71,6 +72,17 @@ OWN_FRAME static void take_chain(mkl_hss_stream *stream) {
     }
 }
 
+/* A second comparison that shares no code with the first, so that no one glitch turns both. */
+OWN_FRAME static void count_root(mkl_hss_stream *stream) {
+    unsigned difference = 0;
+    for (unsigned i = stream->params.n; i-- > 0;) {
+        difference |= (unsigned)(stream->value[i] ^ stream->key[ROOT_AT + i]);
+    }
+    if (difference == 0) {
+        stream->roots_due--;
+    }
+}
+
 /* Algorithm 6a, step 4. At the root, the child that this tree signed takes its place. */
 static mkl_status take_sibling(mkl_hss_stream *stream) {
     mkl_lms_climb(&stream->params, stream->key + ID_AT, stream->number, stream->field,
@@ -80,6 +92,7 @@ static mkl_status take_sibling(mkl_hss_stream *stream) {
         stream->awaited = MKL_AWAIT_SIBLING;
         return MKL_OK;
     }
+    count_root(stream);
     if (memcmp(stream->value, stream->key + ROOT_AT, stream->params.n) != 0) {
         return MKL_ERR_MISMATCH;
     }
@@ -181,6 +194,9 @@ mkl_status mkl_hss_stream_message(mkl_hss_stream *stream, const uint8_t *piece, 
 mkl_status mkl_hss_stream_finish(const mkl_hss_stream *stream) {
     if (stream->status == MKL_OK && stream->awaited != MKL_AWAIT_NOTHING) {
         return MKL_ERR_TRUNCATED;
+    }
+    if (stream->status == MKL_OK && stream->roots_due != 0) {
+        return MKL_ERR_MISMATCH;
     }
     return stream->status;
 }

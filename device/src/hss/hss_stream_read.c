@@ -47,5 +47,5 @@ mkl_status mkl_hss_stream_read(mkl_hss_stream *stream, const mkl_source *signatu
     if (stream->status == MKL_OK && at != signature->length) {
         stream->status = MKL_ERR_TRAILING;
     }
-    return stream->status;
+    return mkl_hss_stream_finish(stream);
 }
