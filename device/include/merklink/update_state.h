@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     const mkl_device *device;
-    mkl_status status; /* of mkl_update_begin() */
+    mkl_status status; /* the error that stops all updates until a restart */
     uint16_t seconds;
     mkl_journal journal;
     mkl_manifest running;
