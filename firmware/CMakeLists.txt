@@ -18,6 +18,7 @@ include(layout.cmake)
 add_compile_options(${BOARD_FLAGS} -Os -std=c11 -ffreestanding -ffunction-sections -fdata-sections
   -Wall -Wextra -Wconversion -Wshadow -Wvla -Werror)
 include_directories(common/libc)
+add_compile_definitions(ZCBOR_PRINT_FUNC=none)  # zcbor prints nothing, but would include stdio.h
 
 set(MERKLINK_CONFIG ${CMAKE_CURRENT_SOURCE_DIR}/common/merklink_config.h)
 set(MERKLINK_LINK ON)

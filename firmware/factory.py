@@ -1,0 +1,161 @@
+"""Makes the whole flash of a new device: boot loader, identity and first release."""
+
+import json
+import struct
+from pathlib import Path
+from typing import Any
+
+import click
+
+from merklink import InvalidInput, MerklinkError, PublicKey
+from merklink._cli.common import PATH, force_option
+from merklink._cli.update.common import class_option, vendor_option
+from merklink._link_figures.defaults import NAME
+from merklink._safeguards.outputs import starts_with, writable
+from merklink._schemes.hss.levels import parse_levels, signature_size
+from merklink._storage.records import reading_record
+from merklink._storage.whole_files import write_whole
+from merklink.attest import _device, _prover, _wire
+from merklink.link._bridge import check_name
+from merklink.update._envelope import Envelope
+from merklink.update._envelope_signature import verify_manifest
+from merklink.update._manifest import Manifest, identify
+
+ERASED = b"\xff"
+IDENTITY = struct.Struct(f"4s 16s 16s 61p 27s 61p {_prover.HELPER_BYTES}s")  # common/identity.h
+IDENTITY_FORMAT, SLOT_FORMAT = b"MKI\x01", b"MKS\x01"
+HASHES = "sha256", "sha256-192"  # as common/merklink_config.h has it
+SCHEME = "wots16"  # as app/attestation.c has it
+
+Layout = dict[str, Any]
+
+
+def check_key(key: PublicKey, whose: str) -> None:
+    if key.levels is None or key.hash not in HASHES or key.experimental:
+        raise InvalidInput(
+            f"this firmware verifies only standard LMS keys on SHA-256, and {whose} key is not "
+            "one; make it with `merklink keygen NAME`"
+        )
+
+
+def first_slot(path: Path, key: PublicKey, layout: Layout) -> tuple[bytes, Manifest]:
+    """The running slot, as merklink/boot.h gives its format."""
+    with Envelope.open(path) as envelope:
+        manifest = verify_manifest(envelope.signed, [key])
+        if len(manifest.components) != 1:
+            raise InvalidInput(f"{path} has several images; create it with the application alone")
+        head = SLOT_FORMAT + struct.pack(">I", len(envelope.signed)) + envelope.signed
+        check_fit(f"the signed part of {path}", len(head), layout, "ENVELOPE_BYTES")
+        check_fit(f"the image in {path}", manifest.size, layout, "IMAGE_BYTES")
+        envelope.check_image(manifest.components[0])
+        image = b"".join(envelope.image(manifest.components[0]))
+    return head.ljust(layout["ENVELOPE_BYTES"], ERASED) + image, manifest
+
+
+def check_fit(what: str, size: int, layout: Layout, setting: str) -> None:
+    if size > layout[setting]:
+        raise InvalidInput(
+            f"{what} needs {size:,} bytes, and this build has room for {layout[setting]:,}; "
+            f"build the firmware again with a larger -D{setting}"
+        )
+
+
+def provisioned(folder: Path, layout: Layout) -> tuple[str, bytes, bytes]:
+    """The name, the verifier's key and the helper data that `attest provision` left there."""
+    with reading_record(folder / _device.ROM, "provision the device again") as rom:
+        name, scheme, verifier = str(rom["name"]), rom["scheme"], bytes.fromhex(rom["verifier"])
+    if scheme != SCHEME:
+        raise InvalidInput(f"this firmware signs with {SCHEME}; provision with that --scheme")
+    helper = (folder / _device.HELPER).read_bytes()
+    if len(helper) != _prover.HELPER_BYTES:
+        raise InvalidInput(f"{folder / _device.HELPER} is damaged; provision the device again")
+    key = PublicKey.from_public_bytes(verifier)
+    check_key(key, "the verifier's")
+    # A public key shows only its top tree, so the others are taken to be like it.
+    trees = parse_levels(key.params, key.hash) * (key.levels or 1)
+    challenge = len(_wire.CHALLENGE) + _wire.REQUEST_BYTES + signature_size(trees)
+    check_fit("a challenge from a key of such trees", challenge, layout, "CHALLENGE_BYTES")
+    return name, verifier, helper
+
+
+def measured_by(folder: Path, slot: bytes, layout: Layout) -> bool:
+    return (folder / _device.FIRMWARE).read_bytes() == slot[layout["ENVELOPE_BYTES"] :]
+
+
+def make_flash(
+    build: Path,
+    envelope: Path,
+    trust: Path,
+    vendor: str,
+    class_: str,
+    name: str | None,
+    attest: Path | None,
+) -> tuple[bytes, str]:
+    """Return the flash, and a line about it."""
+    layout = json.loads((build / "layout.json").read_text())
+    key = PublicKey.open(trust)
+    check_key(key, "the vendor's")
+    slot, manifest = first_slot(envelope, key, layout)
+    ids = identify(vendor, class_)
+    if (manifest.vendor_id, manifest.class_id) != ids:
+        raise InvalidInput(
+            f"{envelope} is for another vendor or class; give the same --vendor and --class as to "
+            "`merklink update create`"
+        )
+    verifier = helper = b""
+    if attest:
+        if name:
+            raise InvalidInput("a provisioned device has its folder's name; leave out --name")
+        name, verifier, helper = provisioned(attest, layout)
+        if not measured_by(attest, slot, layout):
+            raise InvalidInput(
+                f"{attest} was provisioned with other firmware than {envelope} holds; "
+                "give both commands the same image"
+            )
+    name = NAME if name is None else name
+    check_name(name)
+    fields = ids[0].bytes, ids[1].bytes, key.public_bytes(), name.encode(), verifier, helper
+    flash = bytearray(ERASED * (layout["FLASH_END"] - layout["FLASH_AT"]))
+    for place, content in {
+        "FLASH_AT": (build / "boot.bin").read_bytes(),
+        "IDENTITY_AT": IDENTITY.pack(IDENTITY_FORMAT, *fields),
+        "RUNNING_AT": slot,
+    }.items():
+        at = layout[place] - layout["FLASH_AT"]
+        flash[at : at + len(content)] = content
+    about = f"{name} with sequence {manifest.sequence}, for address {layout['FLASH_AT']:#x}"
+    return bytes(flash), about
+
+
+@click.command()
+@click.argument("envelope", type=PATH)
+@click.option("--build", metavar="DIR", type=PATH, required=True, help="CMake's build folder.")
+@click.option("--trust", metavar="NAME.pub", type=PATH, required=True, help="The vendor's key.")
+@vendor_option
+@class_option
+@click.option("--name", help=f"The device's Bluetooth name.  [default: {NAME}]")
+@click.option(
+    "--attest",
+    metavar="DEVICE",
+    type=PATH,
+    help="A folder that `merklink attest provision` made, which also gives the device its name.",
+)
+@click.option("-o", "--output", metavar="FILE", type=PATH, required=True, help="The flash's file.")
+@force_option
+def main(output: Path, force: bool, **parts: Any) -> None:
+    """Make the flash of a new device, whose first release is in ENVELOPE."""
+    try:
+        flash, about = make_flash(**parts)
+        boot_loader = (parts["build"] / "boot.bin").read_bytes()
+        target = writable(
+            output, "a device's flash", lambda old: starts_with(old, boot_loader), force=force
+        )
+        write_whole(target, flash, replace=True)
+    except (MerklinkError, OSError) as error:
+        click.echo(f"factory: {error}", err=True)
+        raise SystemExit(getattr(error, "exit_status", 2)) from None
+    click.echo(f"Wrote {output}: {about}")
+
+
+if __name__ == "__main__":
+    main()
