@@ -100,4 +100,5 @@ include hw/guard/guard.mk tests/pki/pki.mk
 include hw/own_design.mk tests/armv7/armv7.mk
 include tests/fabric/pynq.mk
 include hw/power/power.mk
+include tests/firmware/firmware.mk
 include tests/device_link/device_link.mk
