@@ -6,7 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, partialmethod
 from pathlib import Path
 from random import Random
 
@@ -17,6 +17,7 @@ from merklink import InvalidInput, InvalidSignature, LinkError
 from merklink._demo.stage import meanwhile
 from merklink._sim import Simulator
 from merklink.link import Link, _endpoint, _waiting
+from merklink.link._records import Records
 
 LONG = Random(1).randbytes(140_000)
 
@@ -75,7 +76,7 @@ def quick_roles(monkeypatch):
 
 
 def test_what_is_never_taken_goes_to_the_next_link_of_its_kind_alone(
-    bobs_link, while_bob_sends, bridges, stranger
+    bobs_link, while_bob_sends, bridges, stranger, caplog
 ):
     with bobs_link(out="inbox") as link:
         with while_bob_sends(link) as send:
@@ -83,10 +84,12 @@ def test_what_is_never_taken_goes_to_the_next_link_of_its_kind_alone(
             send(LONG, "two")
         with Simulator() as others, Link(others.b, **bobs_link.keywords, out="inbox") as twin:
             assert not all_waiting(twin), "the first link is still alive"
+    assert not caplog.text
     same = {"out": "inbox"}
     for other in {"out": None}, {"name": "x"}, {"key": None}, {"trust": [stranger.public_key()]}:
         with bobs_link(**same | other) as link:
             assert not all_waiting(link)
+    assert caplog.text.count("acknowledged, and never taken: 2") == 3, "none to the stranger's"
     with bobs_link(**same) as link:
         with pytest.raises(ZeroDivisionError):
             link.receive(on_message=lambda _: 1 / 0)
@@ -133,9 +136,44 @@ def test_past_the_bound_a_message_is_refused_until_there_is_room(
     assert "call `receive` more often" in refusals[0].explanation and alice.index == 3
 
 
-@pytest.mark.parametrize("fault", ["raises", "uses the link"])
+@pytest.fixture
+def two_waiting(bobs_link, while_bob_sends):
+    with bobs_link() as link:
+        with while_bob_sends(link) as send:
+            send(LONG)
+            send(b"2")
+        yield link
+
+
+def test_ctrl_c_while_a_waiting_message_is_taken_loses_nothing(two_waiting, bobs_link, monkeypatch):
+    flush = Records.flush
+
+    def interrupt(records, *, committed):
+        monkeypatch.setattr(Records, "flush", flush)
+        if committed:
+            flush(records)
+        raise KeyboardInterrupt
+
+    for committed in False, True:
+        monkeypatch.setattr(Records, "flush", partialmethod(interrupt, committed=committed))
+        with pytest.raises(KeyboardInterrupt):
+            two_waiting.receive()
+    two_waiting.close()
+    with bobs_link() as link:
+        assert payloads(all_waiting(link)) == [LONG, b"2"]
+
+
+def test_a_handler_of_a_waiting_message_cannot_use_the_link(two_waiting):
+    with pytest.raises(InvalidInput, match="a handler cannot"):
+        two_waiting.receive(on_message=lambda _: two_waiting.receive())
+    assert payloads(all_waiting(two_waiting)) == [LONG, b"2"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "encrypt"), [("raises", False), ("raises", True), ("uses the link", False)]
+)
 def test_a_handler_that_fails_during_a_send_gets_the_message_again(
-    alice, bob, bobs_link, bridges, fault
+    alice, bob, bobs_link, bridges, fault, encrypt
 ):
     handled = []
 
@@ -148,7 +186,7 @@ def test_a_handler_that_fails_during_a_send_gets_the_message_again(
 
     with (
         ThreadPoolExecutor(1) as thread,
-        Link(bridges.a) as a,
+        Link(bridges.a, encrypt=encrypt) as a,
         bobs_link(on_message=handler) as link,
     ):
         sending = thread.submit(a.send, alice, b"order", to=bob.public_key())

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from link.ends import listener, refusal_of
-from merklink import InvalidInput
+from merklink import InvalidInput, LinkError
 from merklink._bench.scale import RUN_AND_TELL_PEAK
 from merklink._schemes.message import pieces_of
 from merklink.link import Link, Message, _long_bytes, _spool
@@ -93,6 +93,18 @@ def test_no_step_holds_a_long_message(alice, bob, way, line):
     tracemalloc.stop()
     assert peak < 8_000_000
     assert [each.read_bytes() for each in Path("inbox").iterdir()] == [Path("file").read_bytes()]
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview])
+def test_a_payload_in_memory_is_not_held_twice(alice, bridges, kind):
+    payload = kind(b"\xfe" * (16 << 20))
+    with Link(bridges.a) as a:
+        tracemalloc.start()
+        with pytest.raises(LinkError):
+            a.send(alice, payload, timeout=0.01)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peak < 8_000_000
 
 
 def test_a_full_disk_on_either_side_loses_nothing(alice, bridges, monkeypatch):

@@ -260,6 +260,22 @@ def test_no_change_on_the_way_goes_unnoticed(boards, exchange, side, at):
     assert b.delivered == [SECRET]
 
 
+def test_crossing_handshakes_cost_two_signatures_each_and_no_more(boards):
+    a, b, _ = boards
+
+    def b_sends_meanwhile(passing):
+        b.send(a, a, sealed=True)
+        return passing
+
+    # The second time, B has proved A's channel, but A does not know that yet.
+    a.send(changing(b, 1, b_sends_meanwhile, b_sends_meanwhile), b, sealed=True)
+    assert (a.delivered, b.delivered) == ([SECRET] * 2, [SECRET])
+    assert (a.key.index, b.key.index) == (2, 2)
+    a.start(b).send(b, b, sealed=True)  # after a restart, only the new channel serves
+    b.send(a, a, sealed=True)
+    assert (a.key.index, b.key.index) == (3, 3)
+
+
 def test_a_relay_with_a_channel_to_each_side_cannot_pass_the_proofs_on(boards):
     a, b, _ = boards
     channels, read = {}, []

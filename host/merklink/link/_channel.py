@@ -96,6 +96,11 @@ class Channel:
         self.own: PublicKey | None = None
         self.peer: PublicKey | None = None
 
+    @property
+    def is_open_at_both_ends(self) -> bool:
+        """For a proved channel. The initiator's first request is its proof, and ours the reply."""
+        return self.is_initiator or self._answered > 1
+
     def prove(self, key: PrivateKey, peer: PublicKey) -> bytes:
         """Message 3 or 4, before it is sealed. This spends an index."""
         own = key.public_key()
@@ -132,13 +137,16 @@ class Channel:
         return bytes(self._open(_REPLY + self._asked.to_bytes(8, "big"), sealed))
 
     def open_request(self, sealed: Data) -> Data | None:
-        """None for the last request again, whose answer is `last_reply`."""
+        """None for the last request again, once it has its answer in `last_reply`.
+
+        It has none if the application's handler failed on it, and is then opened afresh.
+        """
         counter = bytes(sealed[ID_BYTES:_HEAD_BYTES])
         plain = self._open(_REQUEST + counter, sealed[_HEAD_BYTES:])
         number = int.from_bytes(counter, "big")
-        if number < self._answered:
+        if number < max(self._answered, 1):
             raise InvalidSignature("it is an old request")
-        if number == self._answered:
+        if number == self._answered and self.last_reply:
             return None
         self._answered, self.last_reply = number, b""
         return plain

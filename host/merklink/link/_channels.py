@@ -36,8 +36,9 @@ class Channels:
         self._proved = {ends: each for ends, each in self._proved.items() if each is not channel}
 
     def between(self, own: PublicKey, peer: PublicKey) -> "Channel | None":
-        latest_first = reversed(self._proved.values())
-        return next((each for each in latest_first if (each.own, each.peer) == (own, peer)), None)
+        """The latest, unless the peer may still be waiting for our proof of it."""
+        theirs = [each for each in self._proved.values() if (each.own, each.peer) == (own, peer)]
+        return max(reversed(theirs), key=lambda each: each.is_open_at_both_ends, default=None)
 
     def of_request(self, sealed: Data) -> "Channel | None":
         channels = (*self._proved.values(), *self._unproved)

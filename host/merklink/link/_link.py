@@ -24,7 +24,7 @@ from merklink.link._bridge import check_name
 from merklink.link._channels import Channels
 from merklink.link._endpoint import Endpoint
 from merklink.link._inbox import Handler, Inbox
-from merklink.link._long_bytes import Data
+from merklink.link._long_bytes import SHORT_BYTES, Data
 from merklink.link._messages import (
     MAX_OVERHEAD,
     NEEDS,
@@ -60,6 +60,13 @@ def _refuse_unfit(*keys: PrivateKey | PublicKey | None) -> None:
             )
 
 
+def _in_pieces(payload: BinaryIO | bytearray | memoryview) -> Iterable[bytes]:
+    if isinstance(payload, bytearray | memoryview) and memoryview(payload).c_contiguous and payload:
+        flat = memoryview(payload).cast("B")
+        return (bytes(flat[at : at + SHORT_BYTES]) for at in range(0, len(flat), SHORT_BYTES))
+    return pieces_of(payload)
+
+
 def _calling(on_message: Callable[[Message], object]) -> Handler:
     return lambda _use, message: on_message(message)
 
@@ -93,7 +100,7 @@ class Link(Closing):
     Without a handler, a message that arrives during `send` waits on disk until `receive` takes it.
     When 256 messages or 64 MiB are waiting, more are refused as `not-stored`. Those that are left
     when the program ends go to the next link with the same `name`, `out`, `key`, `encrypt` and
-    `state` that trusts their sender.
+    `state` that trusts their sender. A link that is opened in another way logs a warning of them.
 
     `state` is the folder that holds the record of messages sent and seen, by default
     `$XDG_STATE_HOME/merklink`.
@@ -262,11 +269,9 @@ class Link(Closing):
             on_refusal(self._untold.popleft())
         self._untold.clear()
         self._keep_unreturned()
-        if message := self._waiting.first():
-            if on_message:
-                on_message(message)
-            self._waiting.drop_first()
-            return message
+        with self._answering():
+            if message := self._waiting.take(on_message):
+                return message
         self._inbox.hand_up = _calling(on_message) if on_message else self._hold
         while True:
             outcome = self._serve(deadline)
@@ -301,11 +306,11 @@ class Link(Closing):
             self._endpoint.close_at_once()
 
     def _within_limit(self, payload: bytes | BinaryIO) -> Data:
-        """A file is copied, so that what is sent is what was signed, even from a pipe."""
+        """Whatever can change is copied, so that what is sent is what was signed."""
         if isinstance(payload, bytes):
             data: Data = payload
         else:
-            data = spooled(pieces_of(payload), self._records.folder, self._limit)
+            data = spooled(_in_pieces(payload), self._records.folder, self._limit)
         if len(data) > self._limit:
             raise InvalidInput(
                 f"the message is over the limit of {self._limit:,} bytes; raise the limit "

@@ -7,9 +7,11 @@ that is opened in the same way takes over what a dead one left.
 
 import fcntl
 import hashlib
+import logging
 import os
+import sqlite3
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -25,6 +27,12 @@ from merklink.link._spool import spooled
 
 MOST_MESSAGES = 256
 MOST_BYTES = 64 << 20  # the message that passes it is still kept, so any one message fits
+
+_DELETE = "DELETE FROM waiting WHERE id = ? AND owner = ?"
+
+_Row = tuple[object, ...]
+
+_log = logging.getLogger("merklink")
 
 
 class Waiting:
@@ -56,46 +64,62 @@ class Waiting:
                     f"{count} messages of {size:,.0f} bytes are waiting already; call `receive` "
                     "more often, or open the link with `on_message`"
                 )
-            row = db.execute(
-                "INSERT INTO waiting VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (self._owner, self._place, use.key, message.key_id, index, *about),
-            ).lastrowid
-            rows = ((row, piece) for piece in pieces(payload_of(message)))
-            db.executemany("INSERT INTO waiting_pieces VALUES (?, ?)", rows)
+            row = None, self._owner, self._place, use.key, message.key_id, index, *about
+            added = _insert(db, row, message)
             db.execute(CLOSE, use.row)
-            assert row is not None
-            self._ids.append(row)  # before the commit, so that an interrupt cannot hide it
+            self._ids.append(added)  # before the commit, so that an interrupt cannot hide it
 
-    def first(self) -> Message | None:
-        while self._ids:
-            with self._records.transaction() as db:
-                query = "SELECT name, key_id, number, file FROM waiting WHERE id = ? AND owner = ?"
-                if found := db.execute(query, (self._ids[0], self._owner)).fetchone():
-                    name, key_id, index, file = found
-                    query = "SELECT piece FROM waiting_pieces WHERE id = ? ORDER BY rowid"
-                    stored = (piece for (piece,) in db.execute(query, (self._ids[0],)))
-                    payload = spooled(stored, self._records.folder, MAX_LIMIT)
-                    path = Path(os.fsdecode(file)) if file else None
-                    return message_of(payload, name, key_id, index and int(index), path)
-            self._ids.popleft()  # its commit failed
-        return None
-
-    def drop_first(self) -> None:
-        self._records.note("DELETE FROM waiting WHERE id = ?", self._ids.popleft())
+    def take(self, handler: Callable[[Message], object] | None) -> Message | None:
+        """The first message. It waits on, unless it is returned or the handler has finished."""
+        if not (first := self._first()):
+            return None
+        row, message = first
+        if handler:
+            handler(message)
+        try:
+            self._records.note(_DELETE, self._ids.popleft(), self._owner)
+        except BaseException:  # Ctrl-C, which may have come before the commit or after it
+            if not handler:
+                with self._records.transaction() as db:
+                    db.execute(_DELETE, row[:2])
+                    self._ids.appendleft(_insert(db, row, message))
+            raise
+        return message
 
     def close(self) -> None:
         self._held.close()
 
+    def _first(self) -> tuple[_Row, Message] | None:
+        while self._ids:
+            with self._records.transaction() as db:
+                query = "SELECT * FROM waiting WHERE id = ? AND owner = ?"
+                if row := db.execute(query, (self._ids[0], self._owner)).fetchone():
+                    *_, key_id, index, name, _size, file = row
+                    query = "SELECT piece FROM waiting_pieces WHERE id = ? ORDER BY rowid"
+                    stored = (piece for (piece,) in db.execute(query, (self._ids[0],)))
+                    payload = spooled(stored, self._records.folder, MAX_LIMIT)
+                    path = Path(os.fsdecode(file)) if file else None
+                    return row, message_of(payload, name, key_id, index and int(index), path)
+            self._ids.popleft()  # its commit failed
+        return None
+
     def _take_over(self, keys: Collection[bytes]) -> None:
         with self._records.transaction() as db:
-            query = "SELECT id, owner, key FROM waiting WHERE place = ? ORDER BY id"
-            rows = [each for each in db.execute(query, (self._place,)) if each[2] in keys]
+            query = "SELECT id, owner, place, key FROM waiting ORDER BY id"
+            rows = [each for *each, key in db.execute(query) if key in keys]
             dead = set(filter(self._is_dead, {owner for _, owner, _ in rows}))
-            self._ids.extend(row for row, owner, _ in rows if owner in dead)
+            left = [(row, place) for row, owner, place in rows if owner in dead]
+            self._ids.extend(row for row, place in left if place == self._place)
             if self._ids:
                 self._lock_as_owner()
             changes = [(self._owner, row) for row in self._ids]
             db.executemany("UPDATE waiting SET owner = ? WHERE id = ?", changes)
+        if elsewhere := len(left) - len(self._ids):
+            _log.warning(
+                "messages that were acknowledged, and never taken: %d; to get them, "
+                "call `receive` on a Link with the same `name`, `out`, `key` and `encrypt` as then",
+                elsewhere,
+            )
 
     def _lock_as_owner(self) -> None:
         if self._is_locked:
@@ -120,3 +144,14 @@ class Waiting:
 
     def _lock_of(self, owner: str) -> Path:
         return self._records.folder / f"link-waiting-{owner}.lock"
+
+
+def _insert(db: sqlite3.Connection, row: _Row, message: Message) -> int:
+    """Return the id, which is the row's own if it has one that is free."""
+    if db.execute("SELECT 1 FROM waiting WHERE id = ?", row[:1]).fetchone():
+        row = None, *row[1:]
+    added = db.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+    assert added is not None
+    rows = ((added, piece) for piece in pieces(payload_of(message)))
+    db.executemany("INSERT INTO waiting_pieces VALUES (?, ?)", rows)
+    return added
