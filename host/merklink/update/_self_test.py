@@ -16,6 +16,7 @@ from merklink.update._refusals import UpdateRefused
 from merklink.update._self_test_names import (
     finds_its_own_tests,
     hides_a_module,
+    ignores_its_argument,
     names_in,
     names_in_scripts,
     script_of,
@@ -32,6 +33,8 @@ _SEARCH_PATHS = (
     *("PYTHONPATH", "PERL5LIB", "RUBYLIB", "NODE_PATH"),
 )
 _SET_AGAIN = "run `merklink update init --force --self-test ...` in the test's own folder"
+
+_log = logging.getLogger("merklink")
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,15 @@ def parse_command(text: str) -> Command:
     names = names_in(words) | names_in_scripts(words)
     needs_this_folder = finds_its_own_tests(words) or any(map(os.path.exists, names))
     if needs_this_folder:
+        if ignores_its_argument(words):
+            _log.warning(
+                "the self-test's script seems never to use its argument, and starts in this "
+                "folder, so it may pass a broken update; the new image's path is its last argument "
+                '("$1" in a shell script, sys.argv[-1] in Python)'
+            )
         return Command(words, Path.cwd())
     for name in sorted(filter(os.path.isfile, words_in_scripts(words))):
-        logging.getLogger("merklink").warning(
+        _log.warning(
             "the self-test starts among the update's files, so its %s will be the update's; if you "
             "mean the one in this folder, give its full path in the script",
             name,

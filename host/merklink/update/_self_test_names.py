@@ -16,6 +16,12 @@ from merklink._storage.files import read_at_most
 
 _INTERPRETER = re.compile(r"(a|ba|da|k|z)?sh|(python|pypy|perl|ruby|lua|php|tclsh)[\d.]*|node")
 _PYTHON = re.compile(r"(python|pypy)[\d.]*")
+_SHELL = re.compile(r"(a|ba|da|k|z)?sh")
+# A file that is sourced may use the argument in the script's place.
+_SHELL_ARGUMENT = re.compile(
+    r"\$\{?[1-9@*!]|\bgetopts\b|\bfor\s+\w+[\s;]+do\b|(^|[\s;&])(\.|source)\s"
+)
+_PYTHON_ARGUMENT = re.compile(r"\b(argv|argparse|optparse|fileinput|click|typer|fire|docopt)\b")
 _SOURCING = (".", "source")
 _READ_UNASKED = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -49,6 +55,23 @@ def words_in_scripts(command: Sequence[str]) -> set[str]:
     return _relative([token for script in _scripts(command) for token in script])
 
 
+def ignores_its_argument(command: Sequence[str]) -> bool:
+    """Whether it runs a shell or Python script with none of the usual ways to reach one."""
+    interpreted = script_of([word for word in command if not word.startswith("-")])
+    script = interpreted or command[0]
+    if not (text := _text_of(script)):
+        return False
+    # A script that is run by itself names its interpreter in its first line.
+    runner = command[0] if interpreted else text.partition("\n")[0]
+    code = _without_comments(text)
+    for name in (Path(token).name for token in _tokens(runner)):
+        if _SHELL.fullmatch(name):
+            return not _SHELL_ARGUMENT.search(code)
+        if _PYTHON.fullmatch(name):
+            return not (_PYTHON_ARGUMENT.search(code) or _imports_a_neighbour(script, code))
+    return False
+
+
 def finds_its_own_tests(command: Sequence[str]) -> bool:
     """Whether it may run any test_*.py of its folder."""
     return any(Path(token).name in ("pytest", "unittest") for token in _tokens(" ".join(command)))
@@ -66,6 +89,12 @@ def hides_a_module(command: Sequence[str], name: str) -> bool:
         return False
     installed = [path for path in sys.path if os.path.realpath(path) != os.path.realpath(".")]
     return module in sys.stdlib_module_names or bool(PathFinder.find_spec(module, installed))
+
+
+def _imports_a_neighbour(script: str, code: str) -> bool:
+    modules = re.findall(r"\b(?:import|from)\s+(\w+)", code)
+    files = (name for module in modules for name in _files_of_module(module))
+    return any(Path(script).with_name(name).exists() for name in files)
 
 
 def _imports_from_its_folder(tokens: list[str]) -> bool:
@@ -100,11 +129,19 @@ def _files_of_module(module: str) -> list[str]:
 
 
 def _scripts(command: Sequence[str]) -> Iterator[list[str]]:
-    for word in command:
-        if os.access(word, os.R_OK) and Path(word).is_file():
-            text = read_at_most(word, _MAX_SCRIPT_BYTES)
-            if b"\0" not in text:
-                yield _tokens(re.sub(r"(?m)^\s*#.*", "", text.decode(errors="replace")))
+    return (_tokens(_without_comments(text)) for text in map(_text_of, command) if text)
+
+
+def _text_of(path: str) -> str:
+    """Nothing, unless it is a text file."""
+    if not (os.access(path, os.R_OK) and Path(path).is_file()):
+        return ""
+    text = read_at_most(path, _MAX_SCRIPT_BYTES)
+    return "" if b"\0" in text else text.decode(errors="replace")
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(r"(?m)^\s*#.*", "", text)
 
 
 def _tokens(text: str) -> list[str]:

@@ -24,7 +24,7 @@ from merklink.update._envelope_writer import write_envelope
     metavar="N",
     type=int,
     required=True,
-    help="The update's number, which must be higher than that of every earlier update.",
+    help="The update's version: a whole number, higher than that of every earlier update.",
 )
 @click.option(
     "-o", "--out", metavar="ENVELOPE", type=PATH, required=True, help="The file to write."

@@ -30,7 +30,8 @@ from merklink.update._self_test import Command, parse_command
     "--self-test",
     metavar="COMMAND",
     help="A command that tests each new update. It gets the image's path as its last argument, "
-    "and the update is installed only if it exits 0.",
+    "and the update is installed only if it exits 0. It starts in this folder if it names a file "
+    "here, as `sh check.sh` does, and otherwise among the new update's files.",
 )
 @click.option(
     "--self-test-timeout",
