@@ -14,6 +14,7 @@ from merklink._presentation.html import NO_MATH
 from merklink._presentation.text import visible
 from merklink._storage.closing import Closing
 from merklink._storage.files import StrPath
+from merklink.link._port import identity
 from merklink.notebook._conversation import MAX_LINE_BYTES, Conversation, Line
 
 # Running a cell again loses the last name of a chat that still holds its port.
@@ -53,7 +54,7 @@ class Chat(Closing):
             raise InvalidInput("the peer is a PublicKey, such as PublicKey.open(path) gives")
         if peer == key.public_key():
             raise InvalidInput("the peer's key is this end's own; give the other end's public key")
-        self._port = os.path.realpath(port)
+        self._port = identity(port)
         if earlier := _by_port.get(self._port):
             earlier.close()
 
