@@ -17,6 +17,7 @@ include(layout.cmake)
 
 add_compile_options(${BOARD_FLAGS} -Os -std=c11 -ffreestanding -ffunction-sections -fdata-sections
   -Wall -Wextra -Wconversion -Wshadow -Wvla -Werror)
+add_compile_options(-fno-move-loop-invariants -fno-tree-loop-optimize)  # they add to the size
 include_directories(common/libc)
 add_compile_definitions(ZCBOR_PRINT_FUNC=none)  # zcbor prints nothing, but would include stdio.h
 
@@ -36,7 +37,7 @@ function(add_program name address size)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES SUFFIX .elf LINK_DEPENDS ${script})
   target_link_libraries(${name} PRIVATE common gcc)
-  target_link_options(${name} PRIVATE ${BOARD_FLAGS} -nostdlib LINKER:--gc-sections
+  target_link_options(${name} PRIVATE ${BOARD_FLAGS} -nostdlib LINKER:--gc-sections,-Map=${name}.map
     LINKER:--defsym=PROGRAM_AT=${address},--defsym=PROGRAM_BYTES=${size}
     LINKER:--defsym=RAM_AT=${RAM_AT},--defsym=RAM_BYTES=${RAM_BYTES}
     LINKER:--defsym=identity=${IDENTITY_AT} -T${script})
@@ -48,7 +49,7 @@ endfunction()
 function(add_application name version attestation)
   add_program(${name} ${IMAGE_AT} ${IMAGE_BYTES} app/main.c app/release.c ${attestation})
   target_compile_definitions(${name} PRIVATE
-    VERSION="${version}" IS_FAULTY=$<STREQUAL:${version},faulty>)
+    RELEASE_NAME="${version}" IS_FAULTY=$<STREQUAL:${version},faulty>)
 endfunction()
 
 add_program(boot ${FLASH_AT} ${BOOT_BYTES} boot/main.c)

@@ -2,7 +2,7 @@
 #include "board.h"
 
 void release_start(void) {
-    board_print("firmware version " VERSION "\n");
+    board_print("firmware version " RELEASE_NAME "\n");
 }
 
 /* A product would try its sensors here. The demo's build decides the result. */

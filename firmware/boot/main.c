@@ -7,7 +7,7 @@ int main(void) {
     describe_device(&description);
     const mkl_verdict verdict = mkl_boot(&description.device, board_jump);
 
-    board_print("boot loader: no image may run, verdict ");
+    board_print("boot refused: ");
     board_print((const char[]){(char)('0' + verdict), '\n', '\0'});
     return 1;
 }

@@ -19,6 +19,13 @@ def merklink(*arguments):
     return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
 
 
+def checked(*arguments, run=merklink):
+    fields = run(*arguments)
+    if "reason" in fields:
+        raise AssertionError(fields["explanation"])
+    return fields
+
+
 def tool(name, *arguments):
     return [sys.executable, FIRMWARE / f"{name}.py", *map(str, arguments)]
 

@@ -10,7 +10,7 @@ FIRMWARE = ROOT / "firmware"
 M3, M4, RV32 = BOARDS = "mps2-an385", "mps2-an386", "riscv-virt"
 VERSIONS = "1", "2", "3", "faulty"
 # These change no code. They make GCC write what stack.py reads.
-_REPORTS = "-fcallgraph-info=su -fdump-tree-optimized -fdump-ipa-cgraph"
+REPORTS = "-fcallgraph-info=su -fdump-tree-optimized -fdump-ipa-cgraph"
 
 
 def build(folder, board=M3, targets=(), source=FIRMWARE, **settings):
@@ -19,7 +19,7 @@ def build(folder, board=M3, targets=(), source=FIRMWARE, **settings):
         "BOARD": board,
         "VERSIONS": ";".join(VERSIONS),
         "MERKLINK_PYTHON": sys.executable,
-        "CMAKE_C_FLAGS": _REPORTS,
+        "CMAKE_C_FLAGS": REPORTS,
         **settings,
     }
     _cmake("-S", source, "-B", folder, *(f"-D{name}={value}" for name, value in settings.items()))

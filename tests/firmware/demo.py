@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from firmware.bench import Chip, merklink, simulated_link, tool
+from firmware.bench import Chip, checked, merklink, simulated_link, tool
 from firmware.builds import ROOT, build
 from merklink._storage.files import scratch_state
 
@@ -101,14 +101,11 @@ class Demo:
         self.chip.power_off()
         self.chip.flip_bit(self.chip.layout["IMAGE_AT"] + 1000)
         self._power_on()
-        self._prints("boot loader: no image may run, verdict 8")
+        self._prints("boot refused: 8")
 
     def _command(self, *arguments, may_fail=False):
         self._say(f"  $ merklink {' '.join(map(str, arguments))}")
-        fields = self._run(*arguments)
-        if "error" in fields and not may_fail:
-            raise AssertionError(fields["error"])
-        return fields
+        return self._run(*arguments) if may_fail else checked(*arguments, run=self._run)
 
     def _release(self, version, sequence, key="vendor.key"):
         image = Path(f"app-{version}.bin")

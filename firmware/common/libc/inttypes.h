@@ -1,0 +1,2 @@
+/* zcbor includes this, but uses it only when it logs. */
+#include <stdint.h>
