@@ -98,6 +98,8 @@ class Transport:
                 if serve and (theirs := self._assemble(packet)):
                     serve(theirs)
                     advanced += time.monotonic() - now  # the time that we took is not silence
+            elif serve and now - self.last_heard > timeout / 2:
+                rival = None  # it is no longer sending: it has gone
             # Of two that ask at once, one outwaits the other, which may then turn to listening.
             patience = 2 * timeout if rival and rival < request.exchange else timeout
             if now - advanced > patience:
