@@ -82,7 +82,8 @@ class Link(Closing):
     send at the same moment. It answers nobody between those calls.
 
     `port` is the serial port of the bridge, such as `"/dev/ttyUL0"` or a `Simulator`'s `a` or `b`,
-    and `baud` is its speed. `name` is the Bluetooth name by which the two boards find each other,
+    and `baud` is its speed. A name such as `"ble:usb:0"` uses a radio of this computer instead.
+    `name` is the Bluetooth name by which the two boards find each other,
     so both give the same. `limit` is the size of the largest payload in bytes, sent or received.
 
     `trust` lists the public keys whose messages `receive` accepts. If `out` names a folder, each
