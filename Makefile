@@ -102,3 +102,4 @@ include tests/fabric/pynq.mk
 include hw/power/power.mk
 include tests/firmware/firmware.mk
 include tests/device_link/device_link.mk
+include tests/proofs/proofs.mk

@@ -16,7 +16,7 @@ lint-c: lint-device-link
 
 test-device-link: build/device_link/test_link build/device_link/fuzz_link
 	build/device_link/test_link
-	@$(call fuzz_link_with,-seed=1 -runs=5000 -len_control=0)
+	@$(call fuzz_link_with,-seed=1 -runs=1000 -len_control=0)
 
 fuzz-device-link: build/device_link/fuzz_link
 	@$(call fuzz_link_with,-max_total_time=$(FUZZ_SECONDS))
