@@ -25,7 +25,7 @@ if(MERKLINK_LINK)
 endif()
 
 if(MERKLINK_UPDATE)
-  merklink_find_update()
+  include(update/zcbor.cmake)
   merklink_library(update ${MERKLINK_UPDATE_SOURCES} ${ZCBOR_SOURCES})
   target_include_directories(merklink_update SYSTEM PRIVATE ${ZCBOR_INCLUDE})
   # zcbor is not ours to mend, so a project's stricter warnings must not fail on it.

@@ -26,8 +26,5 @@ macro(merklink_find_link)
   set(MERKLINK_LINK_INCLUDE ${MERKLINK_DEVICE_DIR}/link ${merklink_frames})
 endmacro()
 
-# The boot loader and the update service. This also sets ZCBOR_SOURCES and ZCBOR_INCLUDE.
-macro(merklink_find_update)
-  include(${MERKLINK_DEVICE_DIR}/update/zcbor.cmake)
-  file(GLOB MERKLINK_UPDATE_SOURCES CONFIGURE_DEPENDS ${MERKLINK_DEVICE_DIR}/update/*.c)
-endmacro()
+# The boot loader and the update service. They need zcbor, which update/zcbor.cmake finds.
+file(GLOB MERKLINK_UPDATE_SOURCES CONFIGURE_DEPENDS ${MERKLINK_DEVICE_DIR}/update/*.c)

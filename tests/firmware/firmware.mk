@@ -1,4 +1,4 @@
-# The boot loader and the application of firmware/, under QEMU. `make test` runs the Cortex-M3.
+# The boot loader and the application of firmware/, under QEMU. `make test` runs their guide.
 .PHONY: demo-device device-size bench-device test-boards
 
 C_FILES += $(call sources,firmware,*.c *.h)

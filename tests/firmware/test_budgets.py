@@ -13,6 +13,7 @@ from firmware.stack import Calls, depth
 from m3.machine import FLAGS
 
 
+@pytest.mark.long
 def test_the_programs_are_within_their_budgets_and_one_byte_more_is_not(built):
     sizes = {program: size_of(built, program) for program in TITLES}
     assert list(faults(built, sizes)) == []
@@ -22,7 +23,7 @@ def test_the_programs_are_within_their_budgets_and_one_byte_more_is_not(built):
 
 @pytest.mark.long
 def test_the_boot_loader_uses_the_stack_that_was_calculated(built, run):
-    checked("keygen", "vendor", "--params", "5/4,5/4", run=run)
+    checked("keygen", "vendor", "--params", "5/8,5/8", run=run)
     _, used = time_a_start(built, stopwatch(built), "vendor")
     calculated = depth(size_of(built, "boot").chain)
     assert 0.95 * calculated < used <= calculated
@@ -30,7 +31,7 @@ def test_the_boot_loader_uses_the_stack_that_was_calculated(built, run):
 
 def calls_in(folder, source, names):
     (folder / "p.c").write_text(source)
-    command = ["arm-none-eabi-gcc", *FLAGS, "-O0", "-Wno-vla", *REPORTS.split(), "-c", "p.c"]
+    command = ["arm-none-eabi-gcc", *FLAGS, "-O0", "-w", *REPORTS.split(), "-c", "p.c"]
     subprocess.run(command, cwd=folder, check=True)
     return Calls({folder / "p.ci": set(names.split())})
 

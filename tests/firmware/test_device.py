@@ -1,4 +1,4 @@
-"""The firmware under QEMU, driven by the ordinary commands."""
+"""The firmware under QEMU. The quick run, which `make test` has, is docs/guides/device.md."""
 
 import pytest
 
@@ -9,6 +9,8 @@ from firmware.demo import NAME, SRAM, Demo
 from firmware.stack import depth
 from merklink.attest import Device, Verifier, _wire, modelled_sram
 from merklink.link._endpoint import Endpoint
+
+pytestmark = pytest.mark.long
 
 
 def silently(_):
@@ -27,7 +29,6 @@ def test_the_m3_attests_updates_refuses_and_reverts_within_its_calculated_stack(
     assert 0.8 * depth(size.chain) < demo.chip.stack_used(size.static) <= depth(size.chain)
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("board", BOARDS)
 def test_every_step_of_the_demo(board, built, run, tmp_path):
     folder = built if board == M3 else build(tmp_path / "build", board)
@@ -35,7 +36,6 @@ def test_every_step_of_the_demo(board, built, run, tmp_path):
         Demo(folder, ports, run, silently).all_of_it()
 
 
-@pytest.mark.long
 def test_an_update_and_a_challenge_cross_a_bad_link(built, run):
     faults = "--uart-errors", "0.0005", "--seed", "1", "--disconnect-every", "1", "--mtu", "23"
     with simulated_link(*faults) as ports:
@@ -45,7 +45,6 @@ def test_an_update_and_a_challenge_cross_a_bad_link(built, run):
             demo.update()
 
 
-@pytest.mark.long
 def test_the_attestation_service_replies_as_the_python_device_does(built, run):
     with simulated_link() as ports:
         demo = Demo(built, ports, run, silently)

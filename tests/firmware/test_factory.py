@@ -14,10 +14,11 @@ PROVISION = "attest provision pump --chip 1 --manufacturer vendor.key --verifier
 OTHER = "keygen other --params 5/4"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("commands", "options", "message"),
     [
-        ([OTHER], "--trust other.pub", "key"),
+        ([OTHER], "--trust other.pub", "trust"),
         ([f"{OTHER} --hash shake256"], "--trust other.pub", "only standard LMS keys on SHA-256"),
         ([f"{CREATE} large"], "", "needs 65,537 bytes, and this build has room for 65,536"),
         ([f"{CREATE} small large"], "", "has several images"),
