@@ -103,3 +103,4 @@ include hw/power/power.mk
 include tests/firmware/firmware.mk
 include tests/device_link/device_link.mk
 include tests/proofs/proofs.mk
+include tests/device_update/device_update.mk

@@ -74,8 +74,10 @@ static void take_offer(mkl_update *update, const mkl_manifest *offered) {
 
 /* The end of a trial is told once. So the push after a `self-test` tries the update again. */
 static void tell_outcome(mkl_update *update, const char *status) {
-    (void)record(update, MKL_PHASE_IDLE);
     mkl_reply_status(update, status);
+    if (mkl_journal_store(update->device, &update->journal, MKL_PHASE_IDLE) != MKL_OK) {
+        return; /* the reply is true all the same, and at worst is given again */
+    }
 }
 
 void mkl_install_offer(mkl_update *update) {

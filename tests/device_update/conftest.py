@@ -1,0 +1,16 @@
+import pytest
+
+from device_update import rig
+from device_update.releases import Vendor
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory):
+    return rig.build(tmp_path_factory.mktemp("rig"))
+
+
+@pytest.fixture
+def vendor(tmp_path):
+    vendor = Vendor(tmp_path)
+    with vendor.key:
+        yield vendor
