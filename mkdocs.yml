@@ -68,6 +68,7 @@ nav:
       - Overlays: guides/overlays.md
       - The engine in your own design: guides/own-design.md
       - A microcontroller: guides/microcontroller.md
+      - A microcontroller as the device: guides/device.md
   - Reference:
       - The command line: reference/command-line.md
       - JSON output: reference/json.md
@@ -104,6 +105,7 @@ nav:
       - The link: design/link.md
       - Attestation: design/attestation.md
       - The attestation guard: design/attestation-guard.md
+      - The microcontroller device: design/device.md
       - Experimental schemes: design/experimental.md
       - Adding a scheme: design/adding-a-scheme.md
   - Evidence:
@@ -117,6 +119,9 @@ nav:
       - The bridge's firmware: evidence/bridge.md
       - A radio without an ESP32: evidence/radio.md
       - Updates and boot: evidence/updates-and-boot.md
+      - The microcontroller device: evidence/device.md
+      - The device's checks: evidence/device-checks.md
+      - Proofs: evidence/proofs.md
       - Anthony et al.: evidence/anthony.md
       - Gonzalez et al.: evidence/gonzalez.md
       - Banegas et al.: evidence/banegas.md

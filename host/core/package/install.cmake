@@ -13,7 +13,8 @@ configure_file(package/merklink.pc.in merklink.pc @ONLY)
 
 install(TARGETS merklink EXPORT merklink-config INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ ${MERKLINK_INCLUDE}/ TYPE INCLUDE
-  PATTERN "prover*" EXCLUDE PATTERN sha256_hook.h EXCLUDE)
+  PATTERN "prover*" EXCLUDE PATTERN "update*" EXCLUDE PATTERN boot.h EXCLUDE PATTERN flash.h EXCLUDE
+  PATTERN link.h EXCLUDE PATTERN sha256_hook.h EXCLUDE)
 install(EXPORT merklink-config NAMESPACE merklink::
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/merklink)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/merklink-config-version.cmake
