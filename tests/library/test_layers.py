@@ -18,7 +18,7 @@ MAY_INCLUDE = {
     "device/prover": DEVICE,
     "device/link": (*DEVICE, "esp32_bridge/core"),
     "device/update": DEVICE,
-    "firmware": ("device/include",),
+    "firmware": ("device/include", "device/link"),  # it holds the link's state, so needs its size
     "device/example": ("device/include",),
     "host/core/include": ("device/include",),
     "host/core/src": CORE,
