@@ -6,9 +6,11 @@ TIDY_FILES := $(filter-out $(UPDATE_SOURCES),$(TIDY_FILES))
 
 lint-c: lint-device-update
 
+# The analyzer's deep mode takes five times as long.
 lint-device-update: $(VENV)/dev
 	@tools/provide clang-tidy-14
 	@clang-tidy-14 --quiet $(UPDATE_SOURCES) -- -fno-caret-diagnostics -std=c11 \
+		-Xclang -analyzer-config -Xclang mode=shallow \
 		-Idevice/include -Idevice/src -isystem $(VENV)/lib/python*/site-packages/zcbor/include
 
 # The library's fuzzer has the rule that provides Clang and libFuzzer.
