@@ -22,6 +22,8 @@ const mkl_hash_function mkl_sha256 = {64, start, absorb}, mkl_shake256 = {136, s
 
 void *memcpy(void *to, const void *from, size_t count) {
     PROVE(FITS_IN(to, count, the.block) && __CPROVER_r_ok(from, count));
+    /* A build with fewer hashes has no more room than this. */
+    PROVE(OFFSET(to) - OFFSET(the.block) + count <= the.function->block_bytes);
     return to;
 }
 

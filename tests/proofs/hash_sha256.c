@@ -1,6 +1,8 @@
 /* SHA-256, with the compact rounds on 32 bits and the unrolled ones on 64. */
 #include "hss_promises.h"
 
+#define MKL_HASHES MKL_WITH_SHA256 /* the build in which it has the least room */
+
 #if __SIZEOF_POINTER__ == 4
 #define __OPTIMIZE_SIZE__ 1
 #endif

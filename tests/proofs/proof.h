@@ -49,4 +49,14 @@ static inline bool apart(const void *a, const void *b, size_t count) {
     (__CPROVER_same_object(pointer, array) && OFFSET(pointer) - OFFSET(array) <= sizeof(array) &&  \
      (count) <= sizeof(array) - (OFFSET(pointer) - OFFSET(array)))
 
+/* Nor would it mind such an index, behind a pointer. A member that is a pointer is left to CBMC. */
+#define IS_POINTER(member) __builtin_types_compatible_p(__typeof__(member), __typeof__(&*(member)))
+#define INDEX_IN(member, index)                                                                    \
+    index_below(IS_POINTER(member) ? SIZE_MAX : sizeof(member) / sizeof *(member), index)
+
+static inline size_t index_below(size_t elements, size_t index) {
+    PROVE(index < elements);
+    return index;
+}
+
 #endif

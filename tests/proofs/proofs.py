@@ -91,7 +91,7 @@ PROOFS = [
     Proof(
         "hash_update",
         "hash.c",
-        Fault("device/src/hash/hash.c", "            hash->pending = 0;\n", ""),
+        Fault("device/src/hash/hash.c", "length >= taken", "length > taken"),
     ),
     Proof(
         "hss_digits",

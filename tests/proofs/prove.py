@@ -2,6 +2,7 @@
 
 A harness includes the real sources. If it defines LOOP_f_2, that contract is put on the second loop
 of function f, in a copy. Every other loop is unwound, and CBMC checks that it was unwound fully.
+The copy also checks each index into a member of a struct: see INDEX_IN in proof.h.
 """
 
 import json
@@ -26,6 +27,7 @@ MOST_TURNS = 66  # of a loop without a contract
 # Besides bounds, pointers, shifts, division and signed overflow, which CBMC always checks.
 CHECKS = "--pointer-overflow-check", "--unwinding-assertions"
 REACHED = "reached: "  # see proof.h
+_INDEXED_MEMBER = re.compile(r"(\w+(?:->[\w.]+)+)\[([^\[\]]+)\]")
 _FUNCTION_OR_LOOP = re.compile(r"^\w[^\n;=(]*?(\w+)\(|^ +(?:for|while) \((?s:.*?)\)(?= \{$)", re.M)
 
 
@@ -91,14 +93,15 @@ class Run:
             if file.read_text().count(self.fault.right) != 1:
                 raise NoVerdict(f"{self.fault.file} no longer has one `{self.fault.right}`")
             file.write_text(file.read_text().replace(self.fault.right, self.fault.wrong))
-        if self.proof.has_loop_contracts:
-            harness = (HERE / self.proof.harness).read_text()
-            unplaced = set(re.findall(r"#define (LOOP_\w+)", harness))
-            for file in folder.rglob("*.c"):
-                if f'{file.name}"' in harness:
-                    file.write_text(with_contracts(file.read_text(), unplaced))
-            if unplaced:
-                raise NoVerdict(f"there is no loop for {', '.join(sorted(unplaced))}")
+        harness = (HERE / self.proof.harness).read_text()
+        contracts = re.findall(r"#define (LOOP_\w+)", harness)
+        unplaced = set(contracts if self.proof.has_loop_contracts else ())
+        for file in folder.rglob("*.c"):
+            if f'{file.name}"' in harness:
+                source = _INDEXED_MEMBER.sub(r"\1[INDEX_IN(\1, \2)]", file.read_text())
+                file.write_text(with_contracts(source, unplaced))
+        if unplaced:
+            raise NoVerdict(f"there is no loop for {', '.join(sorted(unplaced))}")
 
 
 def _call(folder: Path, *command: str | Path, allowed: tuple[int, ...] = (0,)) -> str:
