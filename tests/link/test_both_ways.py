@@ -22,11 +22,6 @@ from merklink.link._records import Records
 LONG = Random(1).randbytes(140_000)
 
 
-@pytest.fixture(autouse=True)
-def brief_lingering(monkeypatch):
-    monkeypatch.setattr(_endpoint, "LINGER_SECONDS", 0.1)
-
-
 def all_waiting(link):
     return list(iter(partial(link.receive, timeout=0), None))
 
@@ -49,7 +44,8 @@ def test_both_send_everything_and_only_then_receive(alice, bob, encrypt, faults)
 
 
 @pytest.fixture
-def bobs_link(alice, bob, bridges):
+def bobs_link(alice, bob, bridges, monkeypatch):
+    monkeypatch.setattr(_endpoint, "LINGER_SECONDS", 0.1)
     return partial(Link, bridges.b, trust=[alice.public_key()], key=bob, state="bob")
 
 

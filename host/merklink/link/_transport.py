@@ -127,6 +127,7 @@ class Transport:
 
     def linger(self, seconds: float, *, until_confirmed: bool = False) -> None:
         """Take no new request, but serve the last reply until nobody has asked for `seconds`."""
+        self._bridge.prefer(Role.PERIPHERAL)  # whoever still asks is the central
         latest = time.monotonic() + 10 * seconds
         while self._reply and time.monotonic() < min(self._reply_used + seconds, latest):
             if until_confirmed and self._reply.done:
