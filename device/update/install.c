@@ -22,7 +22,7 @@ static bool is_same(const mkl_manifest *one, const mkl_manifest *other) {
     return memcmp(one->digest, other->digest, MKL_DIGEST_BYTES) == 0;
 }
 
-/* After a failure it is not known what the journal holds, so nothing goes on until a restart. */
+/* After a failure it is not known what the journal holds, so the next request reads it again. */
 static bool record(mkl_update *update, uint16_t phase) {
     update->status = mkl_journal_store(update->device, &update->journal, phase);
     return update->status == MKL_OK;

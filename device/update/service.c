@@ -56,6 +56,10 @@ static void take_piece(mkl_update *update, const uint8_t *bytes, size_t count) {
 
 static void begin(void *context, uint32_t size) {
     mkl_update *update = context;
+    if (update->status != MKL_OK) {
+        /* A restart may never come, so see afresh what the flash holds. */
+        update->status = mkl_update_begin(update, update->device, update->seconds);
+    }
     update->request_bytes = size;
     update->taken = 0;
     update->has_failed = false;

@@ -62,7 +62,8 @@ def test_a_cut_at_the_first_start_after_the_factory(library, vendor):
     assert (device.reset(), device.floor) == ("accepted", 5)
 
 
-def test_a_flash_that_reports_a_failure_costs_one_push(library, vendor):
+@pytest.mark.parametrize("restarts", [True, False])
+def test_a_flash_that_reports_a_failure_costs_one_push(library, vendor, restarts):
     first, second = vendor.release(1, 100), vendor.release(2, 300)
     refusals = 0
     for operation in range(1, 420, 3):
@@ -75,7 +76,8 @@ def test_a_flash_that_reports_a_failure_costs_one_push(library, vendor):
                 break
             except UpdateRefused as refusal:
                 assert refusal.reason in ("not-stored", "self-test")
-                assert device.reset() == "accepted" and (device.runs(first) or device.runs(second))
+                assert not restarts or device.reset() == "accepted"
+                assert device.runs(first) or device.runs(second)
                 refusals += 1
         assert device.runs(second) and device.floor == 2
     assert refusals > 30

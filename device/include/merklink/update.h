@@ -27,7 +27,7 @@
  *
  * MKL_ERR_ARGUMENT if the areas of `device` break its rules, or the running slot has no manifest
  * for this device; MKL_ERR_TYPE for a journal of another format; or the flash's own error. After an
- * error the service answers `not-stored`.
+ * error the service tries again at each request, and answers `not-stored` while the error lasts.
  */
 MKL_API MKL_CHECKED mkl_status mkl_update_begin(mkl_update *update, const mkl_device *device,
                                                 uint16_t seconds);

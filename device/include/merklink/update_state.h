@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     const mkl_device *device;
-    mkl_status status; /* the error that stops all updates until a restart */
+    mkl_status status; /* after an error, the next request begins anew */
     uint16_t seconds;
     mkl_journal journal;
     mkl_manifest running;
