@@ -1,7 +1,9 @@
 """device/update, built for this machine, on the flash model."""
 
 import ctypes
+import struct
 import subprocess
+import zlib
 from ctypes import POINTER, c_bool, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,6 +61,14 @@ def build(folder):
 def stored(signed):
     """The start of a slot, from its description in merklink/boot.h."""
     return b"MKS\x01" + len(signed).to_bytes(4, "big") + signed
+
+
+def journal_entry(serial, floor, phase=0, progress=0, sectors=0, version=1):
+    """From its description in the manual."""
+    fields = struct.pack(
+        "<IIQIIHH", 0x4D4B4A00 + version, serial, floor, 0, progress, sectors, phase
+    )
+    return fields + zlib.crc32(fields).to_bytes(4, "little")
 
 
 class CManifest(ctypes.Structure):

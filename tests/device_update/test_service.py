@@ -1,19 +1,15 @@
 """The real `update push` against the microcontroller's service and boot loader."""
 
-import struct
-import zlib
 from dataclasses import replace
 
 import pytest
 
 from device_update.releases import Vendor
-from device_update.rig import FINISH, OFFER, PIECE, Microcontroller, stored
+from device_update.rig import FINISH, OFFER, PIECE, Microcontroller, journal_entry, stored
 from device_update.verdicts import with_wrapper
 from merklink.link import _wire
 from merklink.update._envelope_signature import Wrapper
 from merklink.update._refusals import UpdateRefused
-
-ENTRY = struct.Struct("<IIQIIHH")  # and a CRC-32
 
 
 @pytest.fixture
@@ -201,13 +197,8 @@ def test_any_of_the_trusted_keys_will_do(library, vendor, first, tmp_path):
     assert device.runs(new)
 
 
-def entry(version, serial, floor, phase=0, progress=0, sectors=0):
-    fields = ENTRY.pack(0x4D4B4A00 + version, serial, floor, 0, progress, sectors, phase)
-    return fields + zlib.crc32(fields).to_bytes(4, "little")
-
-
 def test_format_1_is_as_documented(device, vendor):
-    assert device.read(device.journal_at, 32) == entry(1, serial=1, floor=5)
+    assert device.read(device.journal_at, 32) == journal_entry(serial=1, floor=5)
     device.push(new := vendor.release(6))
     assert device.read(0, 8 + len(new.signed)) == stored(new.signed)
 
@@ -215,11 +206,11 @@ def test_format_1_is_as_documented(device, vendor):
 @pytest.mark.parametrize(
     ("last", "verdict"),
     [
-        (entry(1, 2, floor=6), "old-sequence"),
-        (entry(1, 2, floor=6)[:-1] + b"?", "accepted"),
-        (entry(2, 2, floor=0), "not-stored"),
-        (entry(1, 2, floor=5, phase=2, sectors=25), "not-stored"),
-        (entry(1, 2, floor=5, phase=2, sectors=4, progress=8), "not-stored"),
+        (journal_entry(2, floor=6), "old-sequence"),
+        (journal_entry(2, floor=6)[:-1] + b"?", "accepted"),
+        (journal_entry(2, floor=0, version=2), "not-stored"),
+        (journal_entry(2, floor=5, phase=2, sectors=25), "not-stored"),
+        (journal_entry(2, floor=5, phase=2, sectors=4, progress=8), "not-stored"),
     ],
     ids=["higher floor", "torn", "later format", "too many sectors", "too many steps"],
 )
@@ -230,7 +221,7 @@ def test_a_journal_that_cannot_be_followed_changes_nothing(device, last, verdict
 
 
 def test_a_later_entry_cannot_lower_the_floor(device):
-    device.put(device.journal_at + device.sector, entry(1, 2, floor=0))
+    device.put(device.journal_at + device.sector, journal_entry(2, floor=0))
     operations = device.operations
     assert (device.reset(), device.floor, device.operations) == ("accepted", 5, operations)
 

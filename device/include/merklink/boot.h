@@ -73,7 +73,12 @@ typedef enum {
  * verifies the running slot twice, and calls `start` with the image's address.
  *
  * `start` must jump to the address that it is given and never to a constant, so that a glitch which
- * strays into it starts nothing. mkl_boot() returns only if no image may run, or if `start` returns
+ * strays into it starts nothing. A glitch can also spoil a return address, so let the chip's MPU
+ * forbid all code but the boot loader's own until `start` lifts the ban.
+ *
+ * Both checks rest on `device`. Keep it in flash as a constant, or build it twice and compare.
+ *
+ * mkl_boot() returns only if no image may run, or if `start` returns
  * (MKL_ACCEPTED). Halt or reset then, and never start the image yourself.
  */
 MKL_API mkl_verdict mkl_boot(const mkl_device *device, void (*start)(uint32_t image_at));
