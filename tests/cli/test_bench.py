@@ -64,7 +64,7 @@ def test_the_papers_rows_stay_where_no_fabric_can_be_simulated(cli, monkeypatch)
 
 def test_memory_does_not_grow_with_the_tree_or_the_message(cli, monkeypatch):
     # Else only a command that lasts long enough for a progress bar pays for this import.
-    monkeypatch.setattr(scale, "_RUN_AND_TELL_PEAK", f"import tqdm.auto{scale._RUN_AND_TELL_PEAK}")
+    monkeypatch.setattr(scale, "RUN_AND_TELL_PEAK", f"import tqdm.auto{scale.RUN_AND_TELL_PEAK}")
     monkeypatch.setattr(scale, "KEYS", ("5/2", "15/2"))
     monkeypatch.setattr(scale, "LARGE_MESSAGE_BYTES", 100 << 20)
     peaks = [

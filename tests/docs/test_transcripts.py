@@ -41,7 +41,7 @@ def test_a_page_that_is_wrong_fails(block, tmp_path):
 def test_a_name_that_one_terminal_prints_reaches_another(tmp_path):
     page = """
 ```console title="Terminal 1"
-$ touch 0123abcd; echo 0123abcd in 3 ms; sleep 100
+$ echo 0123abcd in 3 ms > 0123abcd; tail -f 0123abcd
 ffffffff in 1.5 s
 ```
 ```console title="Terminal 2"

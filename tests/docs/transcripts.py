@@ -68,6 +68,8 @@ class Terminal:
             cwd=folder,
             env=os.environ | settings,
             start_new_session=True,
+            # A test that runs in the background ignores Ctrl-C, and the shell would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self._shell.stdin.write(b"trap : INT\n")
 

@@ -2,7 +2,8 @@
 .PHONY: demo-device device-size bench-device test-boards
 
 C_FILES += $(call sources,firmware,*.c *.h)
-BOARD ?= mps2-an385
+# `make overlay` has a BOARD too, so this default is the demo's alone.
+demo-device: BOARD ?= mps2-an385
 FIRMWARE_TOOL := PYTHONPATH=tests $(BIN)/python -m
 RISCV_TOOLS := riscv64-unknown-elf-gcc qemu-system-riscv32
 
