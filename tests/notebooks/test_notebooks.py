@@ -60,12 +60,12 @@ def test_it_uses_only_public_names(name):
 
 
 @every_notebook
-def test_every_cell_shows_what_it_should_and_again_in_reverse(name, tmp_path):
+def test_every_cell_shows_what_it_should(name, tmp_path):
     cells = numbered_cells(name)
     with kernel(tmp_path, name) as run:
         if name == "03_key_generation":
             run(SIMULATE_LESS)
-        run_and_read(run, name, cells + cells[::-1])
+        run_and_read(run, name, cells)
 
 
 @every_notebook
@@ -75,7 +75,7 @@ def test_cells_run_in_any_order_and_after_a_restart_and_no_index_signs_twice(nam
     shuffled = random.Random(name).sample(2 * cells, 2 * len(cells))
     each_twice = [cell for cell in cells for _ in range(2)]
     with kernel(tmp_path, name) as run:
-        shown = run_and_read(run, name, cells + shuffled + each_twice + cells)
+        shown = run_and_read(run, name, cells + cells[::-1] + shuffled + each_twice + cells)
     with kernel(tmp_path, name) as run:
         shown += run_and_read(run, name, cells)
     if name == "01_first_signature":
