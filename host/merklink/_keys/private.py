@@ -142,7 +142,7 @@ class PrivateKey(Described, Closing):
             "split; any copy of its file may sign"
         )
 
-    def sign(self, data: Message) -> bytes:
+    def sign(self, data: Message, *, context: bytes = b"") -> bytes:
         """Sign `data`, which is bytes or a binary file of any size, and return the signature's
         bytes.
 
@@ -150,15 +150,19 @@ class PrivateKey(Described, Closing):
         `KeyRefused` if it is spent, damaged, an old copy, or not adopted on this machine, and
         `EngineError` if the engine fails.
 
+        SLH-DSA and ML-DSA take a `context` of up to 255 bytes, which says what the signature is
+        for. The signature is then valid only for a verifier who gives the same context.
+
         Unlike `merklink sign`, this method signs any bytes, even those that form a message of one
         of merklink's protocols, such as a firmware update. So if a key also serves a protocol, do
         not let anyone else choose what it signs.
         """
         self._params.check_opt_in(self._opted_in)
-        return Signature(self._sign(data), self._params, self._public_key._verifier)
+        signature = self._sign(data, self._params.checked_context(context))
+        return Signature(signature, self._params, self._public_key._verifier)
 
     @abstractmethod
-    def _sign(self, data: Message) -> bytes: ...
+    def _sign(self, data: Message, context: bytes) -> bytes: ...
 
     @abstractmethod
     def _made(self, signature: bytes) -> bool:
@@ -288,11 +292,11 @@ class StatelessPrivateKey(PrivateKey):
         super().__init__(str(_path), _params, _params.public_key(_secret), _engine, _opted_in)
         self._secret: bytes | None = _secret
 
-    def _sign(self, data: Message) -> bytes:
+    def _sign(self, data: Message, context: bytes) -> bytes:
         secret = self._secret
         self._check_open()
         assert secret
-        return self._params.sign(secret, data)
+        return self._params.sign(secret, data, context)
 
     def _made(self, signature: bytes) -> bool:
         return self._secret is not None and self._params.recognizes(self._secret, signature)
@@ -345,7 +349,7 @@ class StatefulPrivateKey(PrivateKey):
         if self._finalizer.detach():
             self._begin_signing()
 
-    def _sign(self, data: Message) -> bytes:
+    def _sign(self, data: Message, context: bytes) -> bytes:
         pieces, rewind = pieces_of(data), rewinder(data)
         with self._lock:
             try:

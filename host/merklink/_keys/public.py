@@ -129,6 +129,7 @@ class PublicKey(Described):
         signature: bytes,
         data: Message,
         *,
+        context: bytes = b"",
         engine: str | Engine = "auto",
         experimental: bool = False,
     ) -> None:
@@ -137,15 +138,17 @@ class PublicKey(Described):
         It returns `None` if the signature is valid. `data` is bytes or a binary file of any size.
         The check runs on the CPU, unless `engine` is another `Engine` or the name of one.
         Parameters that no standard defines, in any of the trees, need `experimental=True`.
+        `context` must be the one that was given to `PrivateKey.sign`.
 
         Unlike `merklink verify`, this method also accepts data that forms a message of one of
         merklink's protocols.
         """
         signature = bytes(memoryview(signature))
         self._params.check_opt_in(experimental)
+        verifier = self._verifier.in_context(context)
         try:
             _check_size(signature, self._algorithm.signature_bytes)
-            self._verifier.verify(signature, data, engine, experimental)
+            verifier.verify(signature, data, engine, experimental)
         except Malformed as error:
             raise misfit(signature, self._algorithm, error) from None
 

@@ -5,6 +5,7 @@ A scheme that also signs has its `Params` from `stateful` or from `stateless`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from merklink._engines import ENGINE_NAMES, engine_for
 from merklink._engines.base import Engine
 from merklink._errors import EngineError, InvalidInput, MerklinkError
 from merklink._schemes.message import Message
+
+MAX_CONTEXT_BYTES = 255
 
 
 class Malformed(InvalidInput):
@@ -47,6 +50,7 @@ class Algorithm:
     experimental: bool = False
     # Whether an earlier standard put the key into an OCTET STRING within its SPKI.
     was_wrapped: bool = False
+    takes_context: bool = False  # a string that is signed with the message, as in FIPS 204 and 205
 
     def __str__(self) -> str:
         return self.name
@@ -84,6 +88,19 @@ class Params:
                 "to use it anyway, give --experimental (in Python, experimental=True)"
             )
 
+    def checked_context(self, context: bytes) -> bytes:
+        context = bytes(memoryview(context))
+        if context and not self.algorithm.takes_context:
+            raise InvalidInput(
+                f"{self.algorithm} signatures have no context; "
+                "leave out --context (in Python, `context`)"
+            )
+        if len(context) > MAX_CONTEXT_BYTES:
+            raise InvalidInput(
+                f"a context has at most {MAX_CONTEXT_BYTES} bytes, not {len(context):,}"
+            )
+        return context
+
     def engine(self, choice: str | Engine, threads: int | None = None) -> Engine:
         """Resolve a user's choice. Unless a scheme says otherwise, only the CPU serves it."""
         name = choice.name if isinstance(choice, Engine) else choice
@@ -103,6 +120,12 @@ class Verifier(ABC):
     raw: bytes
     identifier: bytes
     levels: int | None = None
+    context: bytes = b""  # which `verify` must use, if the algorithm takes one
+
+    def in_context(self, context: bytes) -> "Verifier":
+        bound = copy(self)
+        bound.context = self.params.checked_context(context)
+        return bound
 
     @abstractmethod
     def verify(

@@ -19,7 +19,8 @@ class StatelessParams(Params, ABC):
     def public_key(self, key: bytes) -> bytes: ...
 
     @abstractmethod
-    def sign(self, key: bytes, message: Message) -> bytes: ...
+    def sign(self, key: bytes, message: Message, context: bytes) -> bytes:
+        """The context has been checked, and is empty unless the algorithm takes one."""
 
     @abstractmethod
     def recognizes(self, key: bytes, signature: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""merklink/slh_dsa.h, with an empty context.
+"""merklink/slh_dsa.h.
 
 The caller has checked the lengths of keys, and the opt-in to an experimental set.
 """
@@ -49,11 +49,12 @@ def generate(params: SlhSet, seeds: bytes) -> bytes:
     return key.raw
 
 
-def sign(params: SlhSet, key: bytes, message: Span, addrnd: bytes) -> bytes:
+def sign(params: SlhSet, key: bytes, message: Span, addrnd: bytes, context: bytes = b"") -> bytes:
     signature = new_buffer(params.signature_bytes)
 
     def run(source: Source) -> int:
-        return int(lib.mkl_slh_sign(_native(params), key, None, 0, source, addrnd, signature))
+        given = key, context, len(context), source, addrnd
+        return int(lib.mkl_slh_sign(_native(params), *given, signature))
 
     check(call_with_source(message, 2, run))
     return signature.raw
@@ -68,15 +69,21 @@ def recognize(params: SlhSet, key: bytes, signature: bytes) -> bool:
 
 
 def verify(
-    params: SlhSet, key: bytes, message: Span, signature: bytes, *, pure: bool = True
+    params: SlhSet,
+    key: bytes,
+    message: Span,
+    signature: bytes,
+    context: bytes = b"",
+    *,
+    pure: bool = True,
 ) -> bool:
     """Without `pure`, it is FIPS 205's internal interface, for test vectors."""
-    function, context = (
-        (lib.mkl_slh_verify, (None, 0)) if pure else (lib.mkl_slh_verify_internal, ())
+    function, prefix = (
+        (lib.mkl_slh_verify, (context, len(context))) if pure else (lib.mkl_slh_verify_internal, ())
     )
 
     def run(source: Source) -> int:
-        return int(function(_native(params), key, *context, source, signature, len(signature)))
+        return int(function(_native(params), key, *prefix, source, signature, len(signature)))
 
     status = call_with_source(message, 1, run)
     if status in (Status.MISMATCH, Status.TRUNCATED, Status.TRAILING):

@@ -52,10 +52,10 @@ class SlhParams(StatelessParams):
     def public_key(self, key: bytes) -> bytes:
         return key[2 * self.algorithm.n :]
 
-    def sign(self, key: bytes, message: Message) -> bytes:
+    def sign(self, key: bytes, message: Message, context: bytes) -> bytes:
         with span_of(message) as span:
             try:
-                return native.sign(self.algorithm, key, span, os.urandom(self.algorithm.n))
+                return native.sign(self.algorithm, key, span, os.urandom(self.algorithm.n), context)
             except CoreError as error:
                 if error.status == Status.CHANGED:
                     raise InvalidInput(f"{error}; try again once it is complete") from None

@@ -24,6 +24,7 @@ def _set(name: str, hash: str, n: int, size: int, oid: str) -> SlhSet:
         n=n,
         key_bytes=2 * n,
         signature_bytes=size,
+        takes_context=True,
         experimental=not name.startswith(PREFIX),
     )
 

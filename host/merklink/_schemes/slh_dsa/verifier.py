@@ -21,6 +21,6 @@ class SlhVerifier(Verifier):
     ) -> None:
         self.params.judge(engine)  # refuses all but the processor
         with span_of(message) as span:
-            valid = native.verify(self.params.algorithm, self.raw, span, signature)
+            valid = native.verify(self.params.algorithm, self.raw, span, signature, self.context)
         if not valid:
             raise InvalidSignature("invalid signature: it does not match this message and key")
