@@ -16,7 +16,7 @@ static mkl_status refusal(const mkl_stream *stream) {
 
 #if (MKL_SCHEMES) & MKL_WITH_HSS
 static mkl_status begin_hss(mkl_stream *stream, const mkl_stream_key *key) {
-    if (key->set || key->context_length) {
+    if (key->set || key->context_length || key->digest) {
         return refuse(stream, MKL_ERR_ARGUMENT);
     }
     return mkl_hss_stream_begin(&stream->of.hss, key->bytes, key->length);
@@ -25,7 +25,7 @@ static mkl_status begin_hss(mkl_stream *stream, const mkl_stream_key *key) {
 
 #if (MKL_SCHEMES) & MKL_WITH_SLH_DSA
 static mkl_status begin_slh(mkl_stream *stream, const mkl_stream_key *key) {
-    if (!key->set) {
+    if (!key->set || key->digest) {
         return refuse(stream, MKL_ERR_ARGUMENT);
     }
     return mkl_slh_stream_begin(&stream->of.slh, key->set, key->bytes, key->length, key->context,

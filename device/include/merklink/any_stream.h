@@ -19,6 +19,12 @@ typedef struct {
     const char *set;        /* for SLH-DSA, whose keys do not name their set */
     const uint8_t *context; /* for SLH-DSA; it must last until the head is in */
     size_t context_length;
+    /*
+     * In place of `bytes`, for a scheme with large keys: the key's hash, of `length` bytes, which
+     * must last as long as the stream. The key then travels with the signature, where the scheme's
+     * header says. For mkl_stream_read(), it follows the standard signature in the same source.
+     */
+    const uint8_t *digest;
 } mkl_stream_key;
 
 /* The members are private. */
