@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, engine_option, force_option, json_option, printable, report
-from merklink._cli.signing_key import signing_key
+from merklink._cli.signing_key import sign_with_option, signing_key
 from merklink._errors import InvalidInput
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
@@ -47,6 +47,7 @@ from merklink._storage.whole_files import whole_file
     type=PATH,
     help="The certificate file to write.  [default: NAME.crt or OTHER.crt]",
 )
+@sign_with_option
 @engine_option
 @force_option
 @json_option
@@ -58,6 +59,7 @@ def command(
     days: int,
     cert: Path | None,
     out: Path | None,
+    sign_with: str | None,
     engine: str,
     force: bool,
     as_json: bool,
@@ -76,13 +78,14 @@ def command(
         raise click.UsageError(
             "--cert is only for certifying another key; give OTHER.pub, or leave out --cert."
         )
-    with signing_key(key_path, engine) as key:
+    with signing_key(key_path, engine, sign_with=sign_with) as key:
         public_key = PublicKey.open(other) if other else None
         issuer = Certificate.open(cert or _own_certificate(key_path)) if other else None
         subject = _common_name(other or key_path) if subject is None else subject
         out = out or (other or key_path).with_suffix(".crt")
         is_own = partial(_is_earlier, key, public_key or key.public_key())
-        place = writable(out, f"a certificate of this key by {key_path}", is_own, force=force)
+        kind = key._own(f"a certificate of this key by {key_path}")
+        place = writable(out, kind, is_own, force=force)
         with whole_file(place, replace=True) as file:
             made = issue(key, subject, public_key=public_key, issuer=issuer, ca=ca, days=days)
             file.write(made.pem())

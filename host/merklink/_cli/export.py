@@ -17,7 +17,7 @@ from merklink._keys.formats.kinds import (
     unspelt,
 )
 from merklink._keys.private import PrivateKey
-from merklink._keys.public import FORMATS, Format, PublicKey, open_as_any_set
+from merklink._keys.public import FORMATS, Format, PublicKey, open_as_any_set, open_as_set
 from merklink._safeguards.outputs import writable
 from merklink._schemes import table
 from merklink._storage.files import read_at_most
@@ -80,7 +80,7 @@ def _public_key(path: Path, params: str | None, format: Format) -> PublicKey:
         with PrivateKey.open(path, engine="cpu") as key:
             keys = [key.public_key()]
     else:
-        keys = open_as_any_set(path)
+        keys = [open_as_set(path, params, "--params")] if params else open_as_any_set(path)
     if params:
         name = table.parse_params(params).name
         if not (keys := [key for key in keys if key.params == name]):

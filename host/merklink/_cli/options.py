@@ -10,6 +10,23 @@ from click.core import ParameterSource
 from merklink._cli.common import tell
 
 
+def _from_hex(_ctx: click.Context, _option: click.Parameter, text: str) -> bytes:
+    try:
+        return bytes.fromhex(text)
+    except ValueError:
+        raise click.BadParameter("it must be pairs of hex digits, such as 6677.") from None
+
+
+context_option = click.option(
+    "--context",
+    metavar="HEX",
+    default="",
+    callback=_from_hex,
+    help="Up to 255 bytes that say what a bare SLH-DSA or ML-DSA signature is for. The signer and "
+    "the verifier must give the same.",
+)
+
+
 def refuse_repeats(command: click.Command, arguments: list[str], parent: click.Context) -> None:
     """Of an option that takes one value and is given two, click would keep the last."""
     params = list(map(copy, command.params))

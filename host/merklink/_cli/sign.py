@@ -15,9 +15,9 @@ from merklink._cli.common import (
     report,
     results_so_far,
 )
-from merklink._cli.options import each_once
+from merklink._cli.options import context_option, each_once
 from merklink._cli.signature_files import FORMATS, MESSAGE, beside
-from merklink._cli.signing_key import signing_key
+from merklink._cli.signing_key import sign_with_option, signing_key
 from merklink._errors import InvalidInput
 from merklink._keys.formats.kinds import KEY_FILES, MAX_FILE_BYTES, kind_at
 from merklink._keys.private import PrivateKey
@@ -65,6 +65,8 @@ _PROTOCOLS = {"raw": frozenset(Purpose), "cms": WITHIN_CMS, MESSAGE: frozenset[P
     type=PATH,
     help="With --format message, address it to this public key. It is not encrypted.",
 )
+@context_option
+@sign_with_option
 @engine_option
 @experimental_option
 @force_option
@@ -75,6 +77,8 @@ def command(
     format: str,
     certificates: tuple[Path, ...],
     to: Path | None,
+    context: bytes,
+    sign_with: str | None,
     engine: str,
     experimental: bool,
     force: bool,
@@ -93,14 +97,19 @@ def command(
         raise click.UsageError("--cert goes with --format cms.")
     if to and format != MESSAGE:
         raise click.UsageError("--to goes with --format message.")
-    if kind_at(key_path) not in KEY_FILES and kind_at(files[-1]) in KEY_FILES:
+    if context and format != "raw":
+        raise click.UsageError("--context goes with --format raw.")
+    is_key_expected = sign_with is None and kind_at(key_path) not in KEY_FILES
+    if is_key_expected and kind_at(files[-1]) in KEY_FILES:
         raise InvalidInput(f"the arguments are swapped; the key, {files[-1]}, comes first")
     signed = results_so_far("signatures")
-    with signing_key(key_path, engine, experimental=experimental) as key:
+    with signing_key(key_path, engine, experimental=experimental, sign_with=sign_with) as key:
         if format == MESSAGE:
             sign = _message_signer(key, to, files)
+        elif format == "cms":
+            sign = _cms_signer(key, certificates, files)
         else:
-            sign = _cms_signer(key, certificates, files) if format == "cms" else _raw_signer(key)
+            sign = _raw_signer(key, key._params.checked_context(context))
         protocols = _PROTOCOLS[format]
         targets = {}
         for file in each_once(files):  # all are checked before the first is signed
@@ -112,7 +121,7 @@ def command(
                 is_own = partial(_is_message_of, key, file.name)
             else:
                 kind, is_own = f"a signature by {key_path}", partial(_is_signature_of, key, format)
-            targets[file] = writable(beside(file, format), kind, is_own, force=force)
+            targets[file] = writable(beside(file, format), key._own(kind), is_own, force=force)
         stopwatch = Stopwatch(key.engine)
         key.reserve(len(targets))
         for file, place in targets.items():
@@ -126,9 +135,8 @@ def command(
                 numbered = "" if index is None else f" with index {index}"
                 click.echo(printable(f"Wrote {target}{numbered}"))
     remaining = key.remaining
-    outcome = (
-        f"Signed with {key.params}" if remaining is None else f"Signatures left: {remaining:,}"
-    )
+    signer = key.params if sign_with is None else f"the private key of {printable(str(key_path))}"
+    outcome = f"Signed with {signer}" if remaining is None else f"Signatures left: {remaining:,}"
     report(
         as_json,
         {**stopwatch.fields(), "signatures": signed, "remaining": remaining},
@@ -155,9 +163,9 @@ def _is_message_of(key: PrivateKey, name: str, path: Path) -> bool:
     return content.name == as_unicode(name) and key._made(signature)
 
 
-def _raw_signer(key: PrivateKey) -> _Signer:
+def _raw_signer(key: PrivateKey, context: bytes) -> _Signer:
     def sign(_file: Path, message: Message) -> tuple[Iterable[bytes], bytes]:
-        signature = key.sign(message)
+        signature = key.sign(message, context=context)
         return [signature], signature
 
     return sign

@@ -15,7 +15,7 @@ from merklink._cli.common import (
     report,
     tell,
 )
-from merklink._cli.options import warn_if_given
+from merklink._cli.options import context_option, warn_if_given
 from merklink._cli.signature_files import (
     FORMATS,
     MESSAGE,
@@ -28,7 +28,7 @@ from merklink._cli.verify_attempts import Attempt, cms_attempts, first_valid, ra
 from merklink._cli.verify_mistakes import refuse_a_wrong_call
 from merklink._errors import InvalidInput, InvalidSignature, UnsupportedCms
 from merklink._keys.formats.kinds import MAX_CMS_BYTES, MAX_FILE_BYTES, Kind, kind_of, unspelt
-from merklink._keys.public import open_as_any_set
+from merklink._keys.public import PublicKey, open_as_any_set, open_as_set
 from merklink._storage.files import read_at_most
 
 
@@ -54,6 +54,13 @@ def _no_third_argument(ctx: click.Context, _argument: click.Parameter, extra: li
     "FILE is a signed link message, whatever its name.",
 )
 @click.option(
+    "--scheme",
+    metavar="SET",
+    help="The parameter set of a raw key that does not name its own, such as ML-DSA-65 or "
+    "XMSSMT-SHA2_20/2_256. A key of any other set is refused.",
+)
+@context_option
+@click.option(
     "--to",
     metavar="NAME.pub",
     type=PATH,
@@ -75,6 +82,8 @@ def command(
     file: Path,
     signature_path: Path | None,
     format: str | None,
+    scheme: str | None,
+    context: bytes,
     to: Path | None,
     out: Path | None,
     force: bool,
@@ -102,6 +111,10 @@ def command(
     is_message = _is_message(file, signature_path, format)
     if (to or out) and not is_message:  # a warning would leave a script without its check or file
         raise click.UsageError("--to and --out are for a message; give --format message.")
+    if context and (is_message or format == "cms"):
+        raise click.UsageError("--context is for a bare signature; give --format raw.")
+    if scheme and is_message:
+        raise click.UsageError("--scheme is not for a message; give a key that names its set.")
     if not out:
         warn_if_given("force", because="without --out")
     try:
@@ -119,8 +132,12 @@ def command(
                 as_json=as_json,
             )
         else:
+            format = "raw" if context else format  # CMS would pass without it
             paths = [signature_path] if signature_path else _candidates(file, format)
-            _verify(key_path, file, paths, format, engine, experimental, as_json)
+            keys = (
+                [open_as_set(key_path, scheme, "--scheme")] if scheme else open_as_any_set(key_path)
+            )
+            _verify(keys, file, paths, format, context, engine, experimental, as_json)
     except (InvalidInput, InvalidSignature, FileNotFoundError):
         # Only now, for a key or a signature is as good a thing to sign as any.
         with suppress(OSError):
@@ -148,15 +165,15 @@ def _candidates(file: Path, format: str | None) -> list[Path]:
 
 
 def _verify(
-    key_path: Path,
+    keys: list[PublicKey],
     file: Path,
     paths: list[Path],
     format: str | None,
+    context: bytes,
     engine: str,
     experimental: bool,
     as_json: bool,
 ) -> None:
-    keys = open_as_any_set(key_path)
     chosen = keys[0]._params.judge(engine)
     stopwatch = Stopwatch(chosen)
     valid: list[Attempt] = []
@@ -168,7 +185,9 @@ def _verify(
                 if _is_cms(path, content, format):
                     attempts = cms_attempts(keys, content, chosen, is_alone=path == file)
                 else:
-                    attempts = raw_attempts(keys, unspelt(content), file, chosen, experimental)
+                    attempts = raw_attempts(
+                        keys, unspelt(content), context, file, chosen, experimental
+                    )
                 valid.append(first_valid(attempts, message))
             except InvalidSignature as error:
                 refusals[path] = error

@@ -25,11 +25,16 @@ class Attempt:
 
 
 def raw_attempts(
-    keys: Sequence[PublicKey], signature: bytes, file: Path, engine: Engine, experimental: bool
+    keys: Sequence[PublicKey],
+    signature: bytes,
+    context: bytes,
+    file: Path,
+    engine: Engine,
+    experimental: bool,
 ) -> list[Attempt]:
     def verify(key: PublicKey, message: BinaryIO) -> None:
         data = mere_file(message, file, InvalidSignature)
-        key.verify(signature, data, engine=engine, experimental=experimental)
+        key.verify(signature, data, context=context, engine=engine, experimental=experimental)
 
     fitting = [key for key in keys if key._algorithm.signature_bytes == len(signature)] or keys[:1]
     return [Attempt(key, signature, partial(verify, key)) for key in fitting]

@@ -168,6 +168,14 @@ class PrivateKey(Described, Closing):
     def _made(self, signature: bytes) -> bool:
         """Whether a signature looks like this key's, without its message. It proves nothing."""
 
+    @property
+    def _most_signature_bytes(self) -> int:
+        return self._params.signature_bytes
+
+    def _own(self, noun: str) -> str:
+        """What a file is not, if `_made` has not recognized the signature in it."""
+        return noun
+
     def reserve(self, count: int) -> None:
         """Get ready for `count` signatures, so that the key file is written once and not for each.
 

@@ -211,6 +211,22 @@ def open_as_any_set(path: StrPath) -> list[PublicKey]:
     return keys or [_read(content, path)]
 
 
+def open_as_set(path: StrPath, name: str, option: str) -> PublicKey:
+    """A raw key is read as one of this set, and any other must be one. `option` gave the name."""
+    params, content = table.parse_params(name), read_at_most(path, MAX_FILE_BYTES)
+    remedy = f"correct {option}, or leave it out"
+    if kind_of(content) in (Kind.RAW, Kind.UNKNOWN):
+        try:
+            key = key_of(params.algorithm, unspelt(content))
+        except Malformed as error:
+            raise InvalidInput(f"{path} is not a key of {params}: {error}; {remedy}") from None
+    else:
+        key = _read(content, path)
+    if key.params != params.name:
+        raise InvalidInput(f"{path} is not a key of {params}, but of {key.params}; {remedy}")
+    return key
+
+
 def _check_size(signature: bytes, size: int | None) -> None:
     if size and len(signature) < size:
         raise Malformed(f"it is truncated, with {len(signature):,} bytes of {size:,}")

@@ -35,6 +35,11 @@ class Cose(NamedTuple):
     key_type: int
     name: str
 
+    @property
+    def is_private(self) -> bool:
+        """Whether the number is from the range that anyone may use, and nobody registers."""
+        return self.algorithm < -65536
+
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:

@@ -101,8 +101,8 @@ def _create(hidden: Path, mode: int) -> int:
     """Where the file system allows it, the file has no name yet, so a kill leaves nothing."""
     if _OWN_DESCRIPTORS.is_dir():
         with suppress(OSError):
-            return os.open(hidden.parent, os.O_WRONLY | os.O_TMPFILE, mode)
-    return os.open(hidden, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+            return os.open(hidden.parent, os.O_RDWR | os.O_TMPFILE, mode)
+    return os.open(hidden, os.O_RDWR | os.O_CREAT | os.O_EXCL, mode)
 
 
 def write_whole(path: Path, data: bytes, *, replace: bool, mode: int = 0o666) -> None:

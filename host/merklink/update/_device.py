@@ -12,11 +12,15 @@ from merklink._engines.fabric.installed import is_board
 from merklink._errors import InvalidInput, InvalidSignature, MerklinkError
 from merklink._keys.public import PublicKey
 from merklink._presentation.progress import Progress
-from merklink._schemes.table import Need
 from merklink._storage.files import lasting_state_dir, sync_folder
 from merklink._storage.records import reading_record, write_record
 from merklink.update._envelope import Envelope
-from merklink.update._envelope_signature import UnknownSigner, authenticate, verify_manifest
+from merklink.update._envelope_signature import (
+    UnknownSigner,
+    authenticate,
+    check_vendor_key,
+    verify_manifest,
+)
 from merklink.update._manifest import Component, Manifest
 from merklink.update._manifest_terms import BadEnvelope
 from merklink.update._overlay import try_overlays
@@ -80,15 +84,12 @@ class Device:
         seconds: int = SELF_TEST_SECONDS,
         *,
         replace: bool = False,
+        experimental: bool = False,
     ) -> "Device":
         """With `replace`, a device gets these settings, and keeps its images and its floor."""
         trust = list(trust)
         for key in trust:
-            key._require(Need.COSE, "an update")
-        if any(key.experimental for key in trust):
-            raise InvalidInput(
-                "a device cannot trust a key with an experimental hash; use a standard key"
-            )
+            check_vendor_key(key, experimental)
         folder.mkdir(parents=True, exist_ok=True)
         sync_folder(folder.absolute().parent)
         slots = Slots(folder)

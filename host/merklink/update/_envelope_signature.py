@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cbor2
 
 from merklink._encoding import cose
-from merklink._errors import InvalidSignature
+from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.public import PublicKey
 from merklink._schemes.table import Need
 from merklink.update._envelope import AUTHENTICATION, MANIFEST, Envelope
@@ -53,6 +53,16 @@ class Wrapper:
         return cls(digest, tuple(blocks))
 
 
+def check_vendor_key(key: PublicKey, opted_in: bool) -> None:
+    """An experimental key must not pass under the COSE number of a standard."""
+    key._require(Need.COSE, "an update")
+    if key.experimental and not key._cose.is_private:
+        raise InvalidInput(
+            "an update cannot use a key with an experimental hash; use a standard key"
+        )
+    key._params.check_opt_in(opted_in)
+
+
 def verify_manifest(signed: bytes, trusted: Iterable[PublicKey]) -> Manifest:
     """Read a manifest, once a trusted key proves to have signed it, or raise InvalidSignature."""
     envelope = Envelope.from_bytes(signed)
@@ -68,7 +78,10 @@ def unverified_manifest(signed: bytes) -> Manifest:
 
 
 def authenticate(envelope: Envelope, trusted: Iterable[PublicKey]) -> PublicKey:
-    """Return the trusted key that signed. One good signature is enough."""
+    """Return the trusted key that signed. One good signature is enough.
+
+    Whoever trusts an experimental key has opted in to it, in `check_vendor_key`.
+    """
     wrapper, keys = Wrapper.of(envelope), list(trusted)
     for key in keys:
         key._require(Need.COSE, "an update")
@@ -88,7 +101,9 @@ def authenticate(envelope: Envelope, trusted: Iterable[PublicKey]) -> PublicKey:
             is_named = headers.get(cose.KID, key.identifier) == key.identifier
             if is_named and headers[cose.ALG] == key._cose.algorithm:
                 try:
-                    key.verify(sign1.signature, signed, engine="cpu")
+                    key.verify(
+                        sign1.signature, signed, engine="cpu", experimental=key._cose.is_private
+                    )
                 except InvalidSignature as error:
                     refusal = error
                 else:

@@ -17,12 +17,11 @@ from merklink._keys.private import PrivateKey
 from merklink._keys.purposes import Purpose, sign_for
 from merklink._safeguards.outputs import starts_with, writable
 from merklink._safeguards.secrets import refuse_secret_file
-from merklink._schemes.table import Need
 from merklink._storage.files import StrPath, blaming
 from merklink._storage.whole_files import whole_file
 from merklink.update import _envelope
 from merklink.update._envelope import PIECE_BYTES, encode_head
-from merklink.update._envelope_signature import Wrapper
+from merklink.update._envelope_signature import Wrapper, check_vendor_key
 from merklink.update._manifest import (
     DEFAULT_CLASS,
     DEFAULT_VENDOR,
@@ -66,13 +65,13 @@ def write_envelope(
         for name, source in sources.items()
     )
     manifest = Manifest(sequence, *identify(vendor, class_), planned)
-    key.public_key()._require(Need.COSE, "an update")
+    check_vendor_key(key.public_key(), key._opted_in)
     algorithm, key_id = key.public_key()._cose.algorithm, key.public_key().identifier
-    blank = bytes(key._params.signature_bytes)
+    blank = bytes(key._most_signature_bytes)
 
     with whole_file(path, replace=True) as out:
         with blaming(path):
-            out.write(encode_front(manifest, algorithm, key_id, lambda _: blank))
+            gap = out.write(encode_front(manifest, algorithm, key_id, lambda _: blank))
         in_key_order = sorted(planned, key=lambda component: cbor2.dumps(component.uri))
         copied = {each: _copy(each, sources[each.name], out, path) for each in in_key_order}
         manifest = replace(manifest, components=tuple(copied[each] for each in planned))
@@ -85,7 +84,16 @@ def write_envelope(
         with blaming(path):
             out.seek(0)
             out.write(front)
+            if len(front) < gap:
+                _close_gap(out, gap)
     return manifest
+
+
+def _close_gap(out: BinaryIO, rest_at: int) -> None:
+    """Move the rest of the file up to where `out` stands, after a signature shorter than its room."""
+    while piece := os.pread(out.fileno(), PIECE_BYTES, rest_at):
+        rest_at += out.write(piece)
+    out.truncate()
 
 
 def _by_name(images: Iterable[Path]) -> dict[str, Path]:

@@ -11,7 +11,7 @@ from merklink._cli.common import (
     printable,
     report,
 )
-from merklink._cli.signing_key import signatures_left, signing_key
+from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
 from merklink._errors import InvalidInput
 from merklink._keys.formats.kinds import MAX_FILE_BYTES
 from merklink._keys.private import PrivateKey
@@ -43,6 +43,7 @@ from merklink.boot._stages import signature_of
     type=PATH,
     help="Where to write.  [default: IMAGE.signed, or IMAGE.p7s for an overlay]",
 )
+@sign_with_option
 @engine_option
 @force_option
 @json_option
@@ -51,6 +52,7 @@ def command(
     image_path: Path,
     cert: Path | None,
     out: Path | None,
+    sign_with: str | None,
     engine: str,
     force: bool,
     as_json: bool,
@@ -70,7 +72,7 @@ def command(
             f"{image_path} is neither an EFI binary nor a bitstream; sign it with "
             "`merklink sign --format cms`"
         )
-    with signing_key(key_path, engine) as key:
+    with signing_key(key_path, engine, sign_with=sign_with) as key:
         cert = cert or key_path.with_suffix(".crt")
         if not cert.exists():
             raise InvalidInput(f"there is no {cert}; `merklink certify` makes a certificate")
@@ -92,7 +94,7 @@ def _sign_image(
         return old.samefile(path) or _authenticode.has_signature_by(key, Image.read(old))
 
     image = Image.read(path)
-    place = writable(out, "an EFI binary that this key has signed", is_own, force=force)
+    place = writable(out, key._own("an EFI binary that this key has signed"), is_own, force=force)
     signature = _authenticode.sign(key, chain, image, place)
     return signature, f"{chain[0].subject} added signature number {len(image.entries) + 1}"
 
@@ -104,7 +106,7 @@ def _sign_overlay(
         return key._made(cms_reader.parse(read_at_most(old, MAX_FILE_BYTES)).signature)
 
     companions = Companions.read(companions_of(path))
-    place = writable(out, "a signature by this key", is_own, force=force)
+    place = writable(out, key._own("a signature by this key"), is_own, force=force)
     with path.open("rb") as bitstream, whole_file(place, replace=True) as file:
         attributes = companions.as_attributes()
         signed = cms_writer.sign_detached(key, bitstream, chain, attributes=attributes)

@@ -4,7 +4,7 @@ import click
 
 from merklink._cli.boot.common import FILE
 from merklink._cli.common import PATH, engine_option, force_option, json_option, printable, report
-from merklink._cli.signing_key import signatures_left, signing_key
+from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
 from merklink._errors import InvalidInput, KeyRefused
 from merklink._safeguards.clock import signing_time
 from merklink._safeguards.outputs import writable
@@ -47,6 +47,7 @@ from merklink.boot._update import Update, is_update
 @click.option(
     "-o", "--out", "output", metavar="UPDATE", type=PATH, required=True, help="The file to write."
 )
+@sign_with_option
 @engine_option
 @force_option
 @json_option
@@ -57,6 +58,7 @@ def command(
     replace: bool,
     key_path: Path,
     output: Path,
+    sign_with: str | None,
     engine: str,
     force: bool,
     as_json: bool,
@@ -86,7 +88,10 @@ def command(
         time=signing_time(key_path),
         lists=encode_lists(entries),
     )
-    with signing_key(key_path, engine) as key, whole_file(place, replace=True) as out:
+    with (
+        signing_key(key_path, engine, sign_with=sign_with) as key,
+        whole_file(place, replace=True) as out,
+    ):
         if key.remaining == 1 and variable is not Variable.PK:
             raise KeyRefused(
                 f"{key_path} has one signature left, which is kept for replacing the PK; if it is "

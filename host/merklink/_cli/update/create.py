@@ -2,9 +2,17 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.common import PATH, engine_option, force_option, json_option, printable, report
+from merklink._cli.common import (
+    PATH,
+    engine_option,
+    experimental_option,
+    force_option,
+    json_option,
+    printable,
+    report,
+)
 from merklink._cli.options import each_once
-from merklink._cli.signing_key import signatures_left, signing_key
+from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
 from merklink._cli.update.common import class_option, manifest_fields, vendor_option
 from merklink.update._envelope_writer import write_envelope
 
@@ -17,7 +25,7 @@ from merklink.update._envelope_writer import write_envelope
     metavar="NAME.key",
     type=PATH,
     required=True,
-    help="The LMS key that signs.",
+    help="The LMS or ML-DSA key that signs.",
 )
 @click.option(
     "--sequence",
@@ -31,8 +39,10 @@ from merklink.update._envelope_writer import write_envelope
 )
 @vendor_option
 @class_option
+@sign_with_option
 @engine_option
 @force_option
+@experimental_option
 @json_option
 def command(
     images: tuple[Path, ...],
@@ -41,8 +51,10 @@ def command(
     out: Path,
     vendor: str,
     class_: str,
+    sign_with: str | None,
     engine: str,
     force: bool,
+    experimental: bool,
     as_json: bool,
 ) -> None:
     """Sign one or more files as an update.
@@ -55,7 +67,7 @@ def command(
     \b
       merklink update create --key vendor.key --sequence 1 app.bin -o 1.suit
     """
-    with signing_key(key_path, engine) as key:
+    with signing_key(key_path, engine, experimental=experimental, sign_with=sign_with) as key:
         manifest = write_envelope(
             out, key, sequence, each_once(images), vendor=vendor, class_=class_, force=force
         )

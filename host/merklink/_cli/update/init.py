@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.common import PATH, json_option, printable, report
+from merklink._cli.common import PATH, experimental_option, json_option, printable, report
 from merklink._cli.options import warn_if_given, was_given
 from merklink._cli.update.common import class_option, vendor_option
 from merklink._cli.update.device_common import device_option
@@ -48,6 +48,7 @@ from merklink.update._self_test import Command, parse_command
     help="Change a device that exists. The keys replace its old ones, and it keeps its images "
     "and every setting that you leave out.",
 )
+@experimental_option
 @json_option
 def command(
     trust: tuple[Path, ...],
@@ -58,6 +59,7 @@ def command(
     self_test_timeout: int,
     no_self_test: bool,
     force: bool,
+    experimental: bool,
     as_json: bool,
 ) -> None:
     """Set up a device, and tell it which keys to trust.
@@ -83,7 +85,9 @@ def command(
         warn_if_given("self_test_timeout", because="until the device has a --self-test")
     keys = map(PublicKey.open, trust)
     identity = identify(vendor, class_)
-    device = Device.set_up(folder, keys, identity, command, self_test_timeout, replace=force)
+    device = Device.set_up(
+        folder, keys, identity, command, self_test_timeout, replace=force, experimental=experimental
+    )
     text = f"Set up {folder}; the running image is found at {device.image}"
     lines = [text, f"The self-test is {describe_self_test(command)}"] if command.words else [text]
     report(as_json, device_fields(device), "\n".join(map(printable, lines)))

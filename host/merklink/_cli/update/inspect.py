@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.common import PATH, json_option, printable, report
+from merklink._cli.common import PATH, experimental_option, json_option, printable, report
 from merklink._cli.update.common import manifest_fields
 from merklink._keys.public import PublicKey
 from merklink.update._envelope import Envelope
-from merklink.update._envelope_signature import authenticate
+from merklink.update._envelope_signature import authenticate, check_vendor_key
 from merklink.update._explanation import explain
 from merklink.update._manifest_terms import BadEnvelope
 
@@ -21,14 +21,17 @@ from merklink.update._manifest_terms import BadEnvelope
     help="Exit 1 unless this key signed the envelope and merklink can install it. Repeat the "
     "option to accept any of several keys.",
 )
+@experimental_option
 @json_option
-def command(path: Path, trust: tuple[Path, ...], as_json: bool) -> None:
+def command(path: Path, trust: tuple[Path, ...], experimental: bool, as_json: bool) -> None:
     """Show what an envelope holds, and with --trust verify it.
 
     An envelope is an update in the SUIT format, made by `merklink update create` or by another
     program. Without --trust its signature is not checked, so anyone could have written it.
     """
     keys = list(map(PublicKey.open, trust))
+    for key in keys:
+        check_vendor_key(key, experimental)
     with Envelope.open(path) as envelope:
         signer = trust[keys.index(authenticate(envelope, keys))] if trust else None
         found = explain(envelope)
