@@ -33,7 +33,7 @@ def refuse_a_wrong_call(key: Path, file: Path, signature: Path | None, *, is_mes
         raise InvalidInput(f"the arguments are swapped; the order is: {_call(*best)}")
     if signature and kind_at(signature) in PUBLIC_KEYS | PRIVATE_KEYS | FOREIGN:
         noun = noun_for(read_at_most(signature, MAX_FILE_BYTES))
-        raise InvalidInput(f"--sig takes a hash-based signature, but {signature} is {noun}")
+        raise InvalidInput(f"--sig takes a signature, but {signature} is {noun}")
     has_no_other = signature == file if signature else not found_beside(file)
     if has_no_other or is_message:
         _refuse_what_signs_itself(key, file, is_message)

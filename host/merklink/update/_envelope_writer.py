@@ -90,7 +90,7 @@ def write_envelope(
 
 
 def _close_gap(out: BinaryIO, rest_at: int) -> None:
-    """Move the rest of the file up to where `out` stands, after a signature shorter than its room."""
+    """After a signature shorter than its room, move the rest up to where `out` stands."""
     while piece := os.pread(out.fileno(), PIECE_BYTES, rest_at):
         rest_at += out.write(piece)
     out.truncate()
