@@ -1,6 +1,6 @@
 """The streaming HSS verifier on the Cortex-M3."""
 
-from m3.machine import Program
+from m3.machine import FAST, Program
 from merklink import PrivateKey
 from merklink._schemes.hss.native_verifier import ParsedSignature
 
@@ -42,14 +42,16 @@ def signed(folder, params, hash_name, count):
 def runs(folder):
     """For `make bench-m3`: each row's name, program and cases."""
     for hash_name, hashes, keys in [
-        ("sha256", ["SHA256"], ["10/8", "10/4", "10/8,10/8", "10/4,10/4"]),
+        ("sha256", ["SHA256"], ["10/8", "10/4", "10/8,10/8", "10/4,10/4", "5/4,5/4"]),
         ("sha256-192", ["SHA256"], ["10/8"]),
         ("shake256", ["SHAKE256"], ["10/4"]),
     ]:
         program = build(folder / hash_name, hashes)
+        fast = build(folder / f"{hash_name}-fast", [*hashes, FAST])
         for params in keys:
             name, cases = f"HSS `{hash_name}` {params}", signed(folder, params, hash_name, 16)
-            yield name, program, [in_pieces(*case, 64) for case in cases]
+            for each in program, fast:
+                yield name, each, [in_pieces(*case, 64) for case in cases]
             if (hash_name, params) == ("sha256", "10/8,10/8"):
                 yield f"{name}, from flash", build(folder / "flash", from_flash=True), cases
                 program_with_table = build(folder / "table", from_flash=True, through_table=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 DEVICE = HERE.parents[1] / "device"
 WIPED_BYTES = 1408
+FAST = "FAST"  # among a program's hashes, this asks for the fast build of them
 
 # No libc and no libgcc, so whatever else device/ might call, malloc included, fails to link.
 FLAGS = """
@@ -28,10 +29,10 @@ _archives = {}
 
 
 def _settings(hashes):
-    chosen = "|".join(f"MKL_WITH_{name}" for name in sorted(hashes))
+    chosen = "|".join(f"MKL_WITH_{name}" for name in sorted(set(hashes) - {FAST}))
     # Only HSS is measured through the table.
     rest = "-DMKL_SCHEMES=MKL_WITH_HSS", f"-DMKL_DEEPEST_CALLEE_BYTES={WIPED_BYTES}"
-    return f"-DMKL_HASHES=({chosen})", *rest
+    return f"-DMKL_HASHES=({chosen})", f"-DMKL_FAST_HASHES={int(FAST in hashes)}", *rest
 
 
 def archive(folder, hashes):
@@ -53,7 +54,7 @@ class Program:
     """`main` is a file beside this one. It links device/, unless it is given other `archives`."""
 
     def __init__(self, folder, main, hashes=("SHA256",), flags=(), archives=None):
-        self._folder = folder
+        self._folder, self.fast = folder, FAST in hashes
         folder.mkdir(parents=True, exist_ok=True)
         gcc = [*_GCC, *_settings(hashes), *flags]
         files = [HERE / name for name in (main, "board.c", "string.c")]

@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from m3.machine import Program
+from m3.machine import FAST, Program
 from merklink._core.source import Span
 from merklink._schemes.slh_dsa import native as slh_dsa
 from merklink._schemes.slh_dsa.sets import SLH_SETS
@@ -34,6 +34,9 @@ def hashes_of(params):
 def runs(folder):
     """For `make bench-m3`: each row's name, program and cases."""
     needed = {hashes_of(params) for params in SLH_SETS}
+    needed |= {(*hashes, FAST) for hashes in needed}
     programs = {hashes: build(folder / "+".join(hashes), hashes) for hashes in needed}
     for params in SLH_SETS:
-        yield params.name, programs[hashes_of(params)], [case(*each) for each in signed(params, 4)]
+        cases = [case(*each) for each in signed(params, 4)]
+        for hashes in hashes_of(params), (*hashes_of(params), FAST):
+            yield params.name, programs[hashes], cases

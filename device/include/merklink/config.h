@@ -28,6 +28,11 @@
 #define MKL_SCHEMES 0xffff0000U
 #endif
 
+/* 1 for hashes that are written for speed and not for size. */
+#ifndef MKL_FAST_HASHES
+#define MKL_FAST_HASHES 0
+#endif
+
 /* 1 if you supply SHA-256's blocks: see merklink/sha256_hook.h. */
 #ifndef MKL_SHA256_HOOK
 #define MKL_SHA256_HOOK 0

@@ -1,6 +1,6 @@
 #include "hash/hash.h"
 
-#include "bytes.h"
+#include "hash/words.h"
 
 _Static_assert(MKL_WITH_SHA256 == 1U << MKL_SHA256 && MKL_WITH_SHAKE256 == 1U << MKL_SHAKE256,
                "merklink/config.h follows the rows of hashes.def");
@@ -29,7 +29,7 @@ void mkl_hash_begin(mkl_hash *hash, const mkl_params *params, const uint8_t *id,
     mkl_hash_start_chosen(hash, params->hash, params->n);
     mkl_hash_update(hash, id, MKL_ID_BYTES);
     uint8_t numbers[6];
-    mkl_store_u32(numbers, number);
+    mkl_word_store(numbers, number);
     mkl_store_u16(numbers + 4, label);
     mkl_hash_update(hash, numbers, sizeof numbers);
 }
@@ -37,18 +37,24 @@ void mkl_hash_begin(mkl_hash *hash, const mkl_params *params, const uint8_t *id,
 void mkl_hash_update(mkl_hash *hash, const uint8_t *bytes, size_t length) {
     const unsigned block_bytes = hash->function->block_bytes;
     hash->length += length;
+    if (MKL_FAST_HASHES && length < block_bytes - hash->pending) {
+        uint8_t *const room = hash->block + hash->pending;
+        hash->pending += (unsigned)length;
+        mkl_block_copy(room, bytes, length);
+        return;
+    }
     while (length) {
         size_t taken = block_bytes - hash->pending;
         if (hash->pending == 0 && length >= block_bytes) {
             taken = length - length % block_bytes;
             hash->absorb(&hash->words, bytes, length / block_bytes);
         } else if (length >= taken) {
-            memcpy(hash->block + hash->pending, bytes, taken);
+            mkl_block_copy(hash->block + hash->pending, bytes, taken);
             hash->absorb(&hash->words, hash->block, 1);
             hash->pending = 0;
         } else {
             taken = length;
-            memcpy(hash->block + hash->pending, bytes, taken);
+            mkl_block_copy(hash->block + hash->pending, bytes, taken);
             hash->pending += (unsigned)taken;
         }
         bytes += taken;

@@ -30,6 +30,9 @@ typedef struct mkl_hash_function {
 #define MKL_SHA512 ((mkl_hash_id)15)
 extern const mkl_hash_function mkl_sha512, mkl_sha384;
 
+/* Keccak-f[1600], for sponges of other rates and for squeezing. Lane (x, y) is lanes[x + 5y]. */
+void mkl_keccak_permute(uint64_t lanes[25]);
+
 /* Starts a plain hash, whose digest is cut to n bytes. */
 void mkl_hash_start(mkl_hash *hash, const mkl_hash_function *function, unsigned n);
 /* The same for a row of hashes.def that MKL_HASHES names. */

@@ -1,5 +1,6 @@
 /* SHA-256 (FIPS 180-4), cut to n bytes (RFC 9858, section 2.1). */
-#include "bytes.h"
+#include "hash/thumb2.h"
+#include "hash/words.h"
 #include <merklink/sha256_hook.h>
 
 typedef uint32_t sha256_word;
@@ -8,10 +9,14 @@ typedef uint32_t sha256_word;
 enum { BLOCK_BYTES = 64, LENGTH_AT = 56 };
 
 static void start(mkl_hash_words *words) {
+#if MKL_FAST_HASHES
+    __builtin_memcpy(words->u32, sha256_iv, sizeof sha256_iv);
+#else
     memcpy(words->u32, sha256_iv, sizeof sha256_iv);
+#endif
 }
 
-#ifdef __OPTIMIZE_SIZE__
+#if defined(__OPTIMIZE_SIZE__) && !MKL_FAST_HASHES
 /* One round's code, through which the working variables move. */
 MKL_INLINE void all_rounds(uint32_t v[8], uint32_t *w) {
     for (unsigned t = 0; t < 64; t++) {
@@ -35,6 +40,9 @@ MKL_INLINE void all_rounds(uint32_t v[8], uint32_t *w) {
 }
 #endif
 
+#if MKL_THUMB2_HASHES
+#define compress mkl_sha256_thumb2
+#else
 MKL_INLINE void compress(uint32_t state[8], const uint8_t *blocks, size_t count) {
     for (; count; count--, blocks += BLOCK_BYTES) {
         uint32_t w[16];
@@ -53,6 +61,7 @@ MKL_INLINE void compress(uint32_t state[8], const uint8_t *blocks, size_t count)
         }
     }
 }
+#endif
 
 #if MKL_SHA256_HOOK
 void mkl_sha256_software(uint32_t state[8], const uint8_t *blocks, size_t count) {
@@ -69,17 +78,17 @@ static void absorb(mkl_hash_words *words, const uint8_t *blocks, size_t count) {
 }
 
 static void finish(mkl_hash *hash, uint8_t *digest) {
-    memset(hash->block + hash->pending, 0, BLOCK_BYTES - hash->pending);
+    mkl_block_clear(hash, BLOCK_BYTES);
     hash->block[hash->pending] = 0x80;
     if (hash->pending >= LENGTH_AT) {
         hash->absorb(&hash->words, hash->block, 1);
         memset(hash->block, 0, LENGTH_AT);
     }
-    mkl_store_u32(hash->block + LENGTH_AT, (uint32_t)(hash->length >> 29));
-    mkl_store_u32(hash->block + LENGTH_AT + 4, (uint32_t)(hash->length << 3));
+    mkl_word_store(hash->block + LENGTH_AT, (uint32_t)(hash->length >> 29));
+    mkl_word_store(hash->block + LENGTH_AT + 4, (uint32_t)(hash->length << 3));
     hash->absorb(&hash->words, hash->block, 1);
     for (unsigned i = 0; i < hash->n / 4; i++) {
-        mkl_store_u32(digest + 4 * i, hash->words.u32[i]);
+        mkl_word_store(digest + 4 * i, hash->words.u32[i]);
     }
 }
 

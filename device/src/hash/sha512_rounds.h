@@ -58,7 +58,7 @@ MKL_INLINE void sha512_compress(sha512_word state[8], sha512_word w[16]) {
         v[i] = state[i];
     }
     for (unsigned done = 0; done < 80; done += 16) {
-#ifndef __OPTIMIZE_SIZE__
+#if !defined(__OPTIMIZE_SIZE__) || MKL_FAST_HASHES
 #pragma GCC unroll 16
 #endif
         for (unsigned t = 0; t < 16; t++) {

@@ -1,0 +1,19 @@
+/* The fast build's assembly, for the Cortex-M3 and later. Other processors get unrolled C. */
+#ifndef MKL_THUMB2_H
+#define MKL_THUMB2_H
+
+#include "hash/hash.h"
+
+#if MKL_FAST_HASHES && defined(__thumb2__) && defined(__ARMEL__) && defined(__ARM_FEATURE_UNALIGNED)
+#define MKL_THUMB2_HASHES 1
+#else
+#define MKL_THUMB2_HASHES 0
+#endif
+
+#define MKL_ASSEMBLY    __attribute__((naked, noinline, used))
+#define MKL_IN_REGISTER __attribute__((unused))
+
+void mkl_sha256_thumb2(uint32_t state[8], const uint8_t *blocks, size_t count);
+void mkl_keccak_thumb2(uint64_t lanes[25]);
+
+#endif
