@@ -288,7 +288,7 @@ def test_a_message_is_no_manifest_and_a_manifest_no_message(key):
         verify_manifest(envelope_of(manifest, message.detached()), [key.public_key()])
     block = block_of(key, manifest, {4: key.public_key().identifier})
     with pytest.raises(InvalidSignature, match="not a merklink message"):
-        parse_message(cose.Sign1.parse(block, detached=digest))
+        parse_message(bytes(cose.Sign1.parse(block, detached=digest)))
 
 
 def test_sign_will_not_make_a_manifests_signature(cli, key, key_path):
