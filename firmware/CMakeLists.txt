@@ -13,6 +13,7 @@ set(CMAKE_SYSTEM_NAME Generic)
 set(CMAKE_C_COMPILER ${BOARD_COMPILER})
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 project(merklink_firmware LANGUAGES C)
+include(vendor_key.cmake)
 include(layout.cmake)
 
 add_compile_options(${BOARD_FLAGS} -Os -std=c11 -ffreestanding -ffunction-sections -fdata-sections

@@ -4,26 +4,29 @@ import json
 import struct
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import click
 
 from merklink import InvalidInput, MerklinkError, PublicKey
-from merklink._cli.common import PATH, force_option
+from merklink._cli.common import PATH, experimental_option, force_option
 from merklink._cli.update.common import class_option, vendor_option
 from merklink._link_figures.defaults import NAME
 from merklink._safeguards.outputs import starts_with, writable
 from merklink._schemes.hss.levels import parse_levels, signature_size
+from merklink._schemes.hss.params import HSS
 from merklink._storage.records import reading_record
 from merklink._storage.whole_files import write_whole
 from merklink.attest import _device, _prover, _wire
 from merklink.link._bridge import check_name
 from merklink.update._envelope import Envelope
-from merklink.update._envelope_signature import verify_manifest
+from merklink.update._envelope_signature import check_vendor_key, verify_manifest
 from merklink.update._manifest import Manifest, identify
 
 ERASED = b"\xff"
 IDENTITY = struct.Struct(f"4s 16s 16s 61p 27s 61p {_prover.HELPER_BYTES}s")  # common/identity.h
-IDENTITY_FORMAT, SLOT_FORMAT = b"MKI\x01", b"MKS\x01"
+LARGE_KEY_HEAD = struct.Struct("16s 61p")  # what format 2 adds, before the key
+LMS_FORMAT, LARGE_KEY_FORMAT, SLOT_FORMAT = b"MKI\x01", b"MKI\x02", b"MKS\x01"
 HASHES = "sha256", "sha256-192"  # as common/merklink_config.h has it
 SCHEME = "wots16"  # as app/attestation.c has it
 
@@ -31,11 +34,32 @@ Layout = dict[str, Any]
 
 
 def check_key(key: PublicKey, whose: str) -> None:
-    if key.levels is None or key.hash not in HASHES or key.experimental:
+    if key._algorithm is not HSS or key.hash not in HASHES or key.experimental:
         raise InvalidInput(
             f"this firmware verifies only standard LMS keys on SHA-256, and {whose} key is not "
             "one; make it with `merklink keygen NAME`"
         )
+
+
+def check_vendors(key: PublicKey, layout: Layout, experimental: bool) -> None:
+    check_vendor_key(key, experimental)
+    kind = "LMS" if key._algorithm is HSS else key.params
+    if kind != layout["vendor_key"]:
+        raise InvalidInput(
+            f"this firmware was built for {layout['vendor_key']}, and the vendor's key is {kind}; "
+            f"build it in a new folder with -DVENDOR_KEY={kind}"
+        )
+    if kind == "LMS":
+        check_key(key, "the vendor's")
+
+
+def identity_of(key: PublicKey, ids: tuple[UUID, UUID], *rest: bytes) -> bytes:
+    """`rest` is the name, the verifier's key and the helper data."""
+    vendor, class_, raw = ids[0].bytes, ids[1].bytes, key.public_bytes("raw")
+    if key._algorithm is HSS:
+        return IDENTITY.pack(LMS_FORMAT, vendor, class_, raw, *rest)
+    head = LARGE_KEY_HEAD.pack(key.params.encode(), key.identifier)
+    return IDENTITY.pack(LARGE_KEY_FORMAT, vendor, class_, b"", *rest) + head + raw
 
 
 def first_slot(path: Path, key: PublicKey, layout: Layout) -> tuple[bytes, Manifest]:
@@ -90,11 +114,12 @@ def make_flash(
     class_: str,
     name: str | None,
     attest: Path | None,
+    experimental: bool,
 ) -> tuple[bytes, str]:
     """Return the flash, and a line about it."""
     layout = json.loads((build / "layout.json").read_text())
     key = PublicKey.open(trust)
-    check_key(key, "the vendor's")
+    check_vendors(key, layout, experimental)
     slot, manifest = first_slot(envelope, key, layout)
     ids = identify(vendor, class_)
     if (manifest.vendor_id, manifest.class_id) != ids:
@@ -114,11 +139,10 @@ def make_flash(
             )
     name = NAME if name is None else name
     check_name(name)
-    fields = ids[0].bytes, ids[1].bytes, key.public_bytes(), name.encode(), verifier, helper
     flash = bytearray(ERASED * (layout["FLASH_END"] - layout["FLASH_AT"]))
     for place, content in {
         "FLASH_AT": (build / "boot.bin").read_bytes(),
-        "IDENTITY_AT": IDENTITY.pack(IDENTITY_FORMAT, *fields),
+        "IDENTITY_AT": identity_of(key, ids, name.encode(), verifier, helper),
         "RUNNING_AT": slot,
     }.items():
         at = layout[place] - layout["FLASH_AT"]
@@ -141,6 +165,7 @@ def make_flash(
     help="A folder that `merklink attest provision` made, which also gives the device its name.",
 )
 @click.option("-o", "--output", metavar="FILE", type=PATH, required=True, help="The flash's file.")
+@experimental_option
 @force_option
 def main(output: Path, force: bool, **parts: Any) -> None:
     """Make the flash of a new device, whose first release is in ENVELOPE."""

@@ -1,7 +1,7 @@
 # Where everything lies in the flash. A board gives FLASH_AT and SECTOR_BYTES, and may set the sizes.
-set(BOOT_BYTES 8192 CACHE STRING "Room for the boot loader")
-set(IDENTITY_BYTES 4096 CACHE STRING "Room for the keys and the name")
-set(ENVELOPE_BYTES 4096 CACHE STRING "Room for an update's signature and manifest")
+set(BOOT_BYTES ${boot_bytes} CACHE STRING "Room for the boot loader")
+set(IDENTITY_BYTES ${identity_bytes} CACHE STRING "Room for the keys and the name")
+set(ENVELOPE_BYTES ${envelope_bytes} CACHE STRING "Room for an update's signature and manifest")
 set(IMAGE_BYTES 65536 CACHE STRING "The largest application")
 set(CHALLENGE_BYTES 4096 CACHE STRING "RAM for an attestation's challenge, and then its answer")
 
@@ -22,7 +22,7 @@ math(EXPR JOURNAL_AT "${OFFER_AT} + ${ENVELOPE_BYTES}")
 math(EXPR FLASH_END "${JOURNAL_AT} + 2 * ${SECTOR_BYTES}")
 
 # The C gets each number as a macro, and factory.py and emulate.py read them from layout.json.
-set(json "{\"board\": \"${BOARD}\"")
+set(json "{\"board\": \"${BOARD}\", \"vendor_key\": \"${VENDOR_KEY}\"")
 foreach(name FLASH_AT IDENTITY_AT RUNNING_AT IMAGE_AT SPARE_AT OFFER_AT JOURNAL_AT FLASH_END
     SECTOR_BYTES BOOT_BYTES IDENTITY_BYTES ENVELOPE_BYTES IMAGE_BYTES SLOT_BYTES
     RAM_AT RAM_BYTES CHALLENGE_BYTES ${BOARD_NUMBERS})

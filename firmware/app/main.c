@@ -56,7 +56,7 @@ int main(void) {
     }
     const bool has_link = start_link();
     if (mkl_update_on_trial(&update)) {
-        end_trial(has_link);
+        end_trial(has_link && knows_vendor_key()); /* or no later update could be taken */
     }
     if (!has_link) {
         board_print("the device has no name\n");

@@ -4,10 +4,31 @@
 
 _Static_assert(sizeof identity <= IDENTITY_BYTES, "the identity must fit its place");
 
+#ifdef VENDOR_SET
+#define TRUSTED_KEY                                                                                \
+    {                                                                                              \
+        .key = {.scheme = VENDOR_SCHEME,                                                           \
+                .set = VENDOR_SET,                                                                 \
+                .bytes = identity.key,                                                             \
+                .length = sizeof identity.key},                                                    \
+        .algorithm = VENDOR_ALGORITHM, .id = identity.key_id.bytes,                                \
+        .id_length = identity.key_id.length                                                        \
+    }
+
+bool knows_vendor_key(void) {
+    return identity.format[3] == 2 && memcmp(identity.set, VENDOR_SET, sizeof VENDOR_SET) == 0;
+}
+#else
+#define TRUSTED_KEY MKL_TRUSTED_HSS_KEY(identity.vendor_key.bytes, identity.vendor_key.length)
+
+bool knows_vendor_key(void) {
+    return identity.format[3] == 1;
+}
+#endif
+
 void describe_device(device_description *description) {
-    const stored_key *key = &identity.vendor_key;
     *description = (device_description){
-        .key = MKL_TRUSTED_HSS_KEY(key->bytes, key->length),
+        .key = TRUSTED_KEY,
         .device.flash = {board_flash_read, board_flash_program, board_flash_erase, NULL,
                          SECTOR_BYTES},
         .device.running_at = RUNNING_AT,

@@ -4,6 +4,7 @@
 
 #include <merklink/boot.h>
 #include <merklink/prover_puf.h>
+#include <stdbool.h>
 
 typedef struct {
     uint8_t length; /* 0 if there is no key */
@@ -11,13 +12,18 @@ typedef struct {
 } stored_key;
 
 typedef struct {
-    uint8_t format[4]; /* "MKI" and the byte 1. The boot loader beside it is never replaced. */
+    uint8_t format[4]; /* "MKI" and 1 or 2. The boot loader beside it is never replaced. */
     uint8_t vendor_id[MKL_UUID_BYTES];
     uint8_t class_id[MKL_UUID_BYTES];
-    stored_key vendor_key;
-    char name[27]; /* ends in a zero */
+    stored_key vendor_key; /* for LMS */
+    char name[27];         /* ends in a zero */
     stored_key verifier_key;
     uint8_t helper[MKL_PUF_HELPER_BYTES];
+#ifdef VENDOR_SET /* format 2, for a vendor's key of another scheme */
+    char set[16]; /* ends in a zero */
+    stored_key key_id;
+    uint8_t key[VENDOR_KEY_BYTES];
+#endif
 } device_identity;
 
 extern const device_identity identity; /* the linker puts it at IDENTITY_AT */
@@ -29,5 +35,7 @@ typedef struct {
 } device_description;
 
 void describe_device(device_description *description);
+/* Whether this program was built for the kind of key that the device trusts. */
+bool knows_vendor_key(void);
 
 #endif
