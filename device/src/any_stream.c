@@ -33,6 +33,13 @@ static mkl_status begin_slh(mkl_stream *stream, const mkl_stream_key *key) {
 }
 #endif
 
+#if ((MKL_SCHEMES)&MKL_WITH_ML_DSA) && ((MKL_HASHES)&MKL_WITH_SHAKE256)
+static mkl_status begin_ml_dsa(mkl_stream *stream, const mkl_stream_key *key) {
+    return mkl_ml_dsa_stream_begin(&stream->of.ml_dsa, key->set, key->bytes, key->digest,
+                                   key->length, key->context, key->context_length);
+}
+#endif
+
 mkl_status mkl_stream_begin_sized(mkl_stream *stream, size_t stream_size,
                                   const mkl_stream_key *key) {
     if (stream_size != sizeof *stream) {

@@ -13,6 +13,7 @@
 
 #define MKL_WITH_HSS     0x10000U
 #define MKL_WITH_SLH_DSA 0x20000U
+#define MKL_WITH_ML_DSA  0x40000U /* it needs MKL_WITH_SHAKE256 */
 
 #ifdef MKL_CONFIG_FILE
 #include MKL_CONFIG_FILE
@@ -26,6 +27,11 @@
 /* The schemes that merklink/any_stream.h takes, joined with |. */
 #ifndef MKL_SCHEMES
 #define MKL_SCHEMES 0xffff0000U
+#endif
+
+/* The largest set of ML-DSA that a stream has room for: 44, 65 or 87. */
+#ifndef MKL_ML_DSA_LARGEST
+#define MKL_ML_DSA_LARGEST 87
 #endif
 
 /* 1 for hashes that are written for speed and not for size. */
@@ -48,6 +54,9 @@
 #endif
 #if !(MKL_SCHEMES) || ((MKL_SCHEMES)&0xffffU)
 #error "MKL_SCHEMES must name schemes, such as MKL_WITH_HSS"
+#endif
+#if MKL_ML_DSA_LARGEST != 44 && MKL_ML_DSA_LARGEST != 65 && MKL_ML_DSA_LARGEST != 87
+#error "MKL_ML_DSA_LARGEST must be 44, 65 or 87"
 #endif
 
 #endif

@@ -30,4 +30,11 @@ typedef struct mkl_hash {
     uint8_t block[MKL_BY_LARGEST_HASH(136, 128, 64)];
 } mkl_hash;
 
+/* SHAKE for the schemes that draw long outputs from it. */
+typedef struct {
+    uint64_t lanes[25];
+    unsigned rate;
+    unsigned at;
+} mkl_sponge;
+
 #endif

@@ -6,6 +6,7 @@
 #include <merklink/base.h>
 #include <merklink/engine.h>
 #include <merklink/mending.h>
+#include <merklink/ml_dsa.h>
 #include <merklink/signer.h>
 #include <merklink/slh_dsa.h>
 #include <merklink/slh_stream.h>

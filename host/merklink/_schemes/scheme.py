@@ -169,4 +169,5 @@ class Scheme:
     # These raise Malformed. The second is for signatures that name their set and their index.
     read_key: Callable[[Algorithm, bytes], Verifier]
     read_signature: Callable[[bytes], Heading] | None = None
+    hash_based: bool = False  # whether it rests on a hash alone, as secure boot demands
     in_prover: bool = False  # whether the C in device/prover verifies it

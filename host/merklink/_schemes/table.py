@@ -10,6 +10,9 @@ from merklink._errors import InvalidInput
 from merklink._schemes.hss import levels as hss_levels
 from merklink._schemes.hss import params as hss_params
 from merklink._schemes.hss import verifier as hss_verifier
+from merklink._schemes.ml_dsa import params as ml_dsa_params
+from merklink._schemes.ml_dsa import sets as ml_dsa_sets
+from merklink._schemes.ml_dsa import verifier as ml_dsa_verifier
 from merklink._schemes.scheme import Algorithm, Heading, Malformed, Params, Scheme, Verifier
 from merklink._schemes.slh_dsa import params as slh_params
 from merklink._schemes.slh_dsa import sets as slh_sets
@@ -29,6 +32,7 @@ SCHEMES = [
         read_key=hss_verifier.HssVerifier,
         read_signature=hss_verifier.heading_of,
         in_prover=True,
+        hash_based=True,
     ),
     Scheme(
         name="SLH-DSA",
@@ -39,6 +43,17 @@ SCHEMES = [
         "SLH-DSA-{SHA2,SHAKE}-{128,192,256}{s,f}.",
         parse_params=slh_params.parse,
         read_key=slh_verifier.SlhVerifier,
+        hash_based=True,
+    ),
+    Scheme(
+        name="ML-DSA",
+        algorithms=ml_dsa_sets.ML_DSA_SETS,
+        stateful=False,
+        params_start=r"ML-?DSA|DILITHIUM",
+        params_help="For an ML-DSA key, which is based on lattices and keeps no count either, "
+        "give ML-DSA-44, ML-DSA-65 or ML-DSA-87.",
+        parse_params=ml_dsa_params.parse,
+        read_key=ml_dsa_verifier.MlDsaVerifier,
     ),
 ]
 DEFAULT_PARAMS = hss_levels.DEFAULT_PARAMS

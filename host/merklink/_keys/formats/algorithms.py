@@ -18,7 +18,6 @@ _NAMES = {
     "1.3.6.1.5.5.7.6.34": "XMSS",
     "1.3.6.1.5.5.7.6.35": "XMSS^MT",
     **{f"1.3.6.1.5.5.7.6.{arc}": "composite ML-DSA" for arc in range(37, 55)},
-    **{f"{_NIST}.3.{arc}": "ML-DSA" for arc in range(17, 20)},
     **{f"{_NIST}.3.{arc}": "HashML-DSA" for arc in range(32, 35)},
     **{f"{_NIST}.3.{arc}": "HashSLH-DSA" for arc in range(35, 47)},
     **{f"{_NIST}.4.{arc}": "ML-KEM" for arc in range(1, 4)},
