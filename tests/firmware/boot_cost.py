@@ -28,12 +28,12 @@ def stopwatch(built):
     return Path("image").read_bytes()
 
 
-def time_a_start(built, image, key, sequence=1):
+def time_a_start(built, image, key, sequence=1, signing=(), opt_in=()):
     """Return the instructions, and the bytes of stack that the boot loader used."""
     Path("image").write_bytes(image)
-    options = "--key", f"{key}.key", "--sequence", sequence, "-o", "image.suit"
+    options = *(signing or ("--key", f"{key}.key")), "--sequence", sequence, "-o", "image.suit"
     checked("update", "create", "image", *options)
-    options = "--build", built, "--trust", f"{key}.pub", "-o", "flash"
+    options = "--build", built, "--trust", f"{key}.pub", "-o", "flash", *opt_in
     subprocess.check_output(tool("factory", "image.suit", *options))
     with Chip(built, "flash") as chip:
         chip.power_on("--count-instructions")

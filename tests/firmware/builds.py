@@ -9,6 +9,7 @@ ROOT = Path(__file__).parents[2]
 FIRMWARE = ROOT / "firmware"
 M3, M4, RV32 = BOARDS = "mps2-an385", "mps2-an386", "riscv-virt"
 VERSIONS = "1", "2", "3", "faulty"
+OTHER_KEYS = "ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Falcon-512", "Falcon-1024"  # than LMS
 # These change no code. They make GCC write what stack.py reads.
 REPORTS = "-fcallgraph-info=su -fdump-tree-optimized -fdump-ipa-cgraph"
 

@@ -1,5 +1,5 @@
 # The boot loader and the application of firmware/, under QEMU. `make test` runs their guide.
-.PHONY: demo-device device-size bench-device test-boards
+.PHONY: demo-device device-size bench-device bench-vendor-keys test-boards
 
 C_FILES += $(call sources,firmware,*.c *.h)
 BOARD ?= mps2-an385
@@ -15,6 +15,9 @@ device-size: $(VENV)/dev m3-tools
 
 bench-device: $(VENV)/dev m3-tools
 	@$(FIRMWARE_TOOL) firmware.boot_cost
+
+bench-vendor-keys: $(VENV)/dev m3-tools
+	@$(FIRMWARE_TOOL) firmware.key_costs
 
 test-boards: $(VENV)/dev m3-tools esp32-tools
 	@tools/provide $(RISCV_TOOLS)

@@ -7,13 +7,12 @@ import pytest
 
 from firmware.bench import Chip, checked, simulated_link, tool
 from firmware.budgets import faults, size_of
-from firmware.builds import M3, RV32, build
+from firmware.builds import M3, OTHER_KEYS, RV32, build
 from firmware.stack import depth
 from update.devices import flipped
 from update.vendor_keys import make_key
 
 pytestmark = pytest.mark.long
-SETS = "ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Falcon-512", "Falcon-1024"
 
 
 def release(run, built, version, signing):
@@ -32,7 +31,9 @@ def push(run, port, envelope):
     return fields.get("reason") or fields["status"]
 
 
-@pytest.mark.parametrize(("name", "board"), [*((each, M3) for each in SETS), ("ML-DSA-44", RV32)])
+@pytest.mark.parametrize(
+    ("name", "board"), [*((each, M3) for each in OTHER_KEYS), ("ML-DSA-44", RV32)]
+)
 def test_it_boots_updates_and_refuses(name, board, run, tmp_path):
     built = build(tmp_path / "build", board, ["boot", "app-1", "app-2"], VENDOR_KEY=name)
     signing, opt_in = make_key("vendor", name)
@@ -50,7 +51,8 @@ def test_it_boots_updates_and_refuses(name, board, run, tmp_path):
         assert push(run, port, first) == "old-sequence"
         if board == M3:
             size = size_of(built, "app-2")
-            assert chip.stack_used(size.static) <= depth(size.chain)
+            deepest = max(depth(each.chain) for each in (size, size_of(built, "boot")))
+            assert 0.8 * deepest < chip.stack_used(size.static) <= deepest
             assert size.ram <= chip.layout["RAM_BYTES"]
             assert list(faults(built, {}, budgets={})) == []  # the prover still wipes enough
         chip.power_off()
