@@ -5,7 +5,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from firmware.builds import FIRMWARE, M3, ROOT, build
+from firmware.builds import FIRMWARE, M3, ROOT, build, layout
 from firmware.stack import Calls, depth, linked_functions
 
 # Flash and RAM, in bytes. The boot loader is to be smaller than wolfBoot's 8,116.
@@ -45,7 +45,8 @@ def faults(built, sizes, budgets=BUDGETS):
             if used > most:
                 yield f"{TITLES[program]}: {used:,} bytes of {what} are over the budget of {most:,}"
     config = (FIRMWARE / "common/merklink_config.h").read_text()
-    wiped = int(re.search(r"MKL_DEEPEST_CALLEE_BYTES +(\d+)", config)[1])
+    for_lms, for_others = map(int, re.findall(r"MKL_DEEPEST_CALLEE_BYTES +(\d+)", config))
+    wiped = for_lms if layout(built)["vendor_key"] == "LMS" else for_others
     if (secret := stack_with_secrets(built)) > wiped:
         yield f"The prover wipes {wiped:,} bytes of stack, and may use {secret:,}"
 
