@@ -50,6 +50,16 @@ def archive(folder, hashes):
     return _archives[settings]
 
 
+def part_archive(folder, hashes, flags, files):
+    """Some files of device/ alone, for a scheme that has settings of its own."""
+    folder = folder / "part"
+    folder.mkdir(parents=True)
+    subprocess.run([*_GCC, *_settings(hashes), *flags, "-c", *files], cwd=folder, check=True)
+    objects = sorted(folder.glob("*.o"))
+    subprocess.run(["arm-none-eabi-ar", "rcs", "part.a", *objects], cwd=folder, check=True)
+    return folder / "part.a"
+
+
 class Program:
     """`main` is a file beside this one. It links device/, unless it is given other `archives`."""
 

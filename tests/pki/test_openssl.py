@@ -1,4 +1,4 @@
-"""SLH-DSA against OpenSSL 3.6, both ways. `make test-interop` provides it."""
+"""SLH-DSA and ML-DSA against OpenSSL 3.6, both ways. `make test-interop` provides it."""
 
 import os
 import subprocess
@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 from merklink._pki.certificate import Certificate
+from merklink._schemes.ml_dsa.sets import ML_DSA_SETS
 from merklink._schemes.slh_dsa.sets import SLH_SETS
 
 CHECK = "cms -verify -binary -inform DER -in image.p7s -out /dev/null -CAfile root.crt -content"
 SIGN = "cms -sign -binary -in image -signer signer.crt -inkey signer.key -out image.p7s"
 QUICK = "SLH-DSA-SHA2-128f"
 
-each_set = pytest.mark.parametrize("params", [each.name for each in SLH_SETS])
+each_set = pytest.mark.parametrize("params", [each.name for each in (*SLH_SETS, *ML_DSA_SETS)])
 
 
 @pytest.fixture
@@ -101,3 +102,24 @@ def test_we_accept_either_of_its_two_signers(cli, openssl):
     openssl(f"{SIGN} -signer root.crt -inkey root.key -md sha256 -outform DER")
     for key in "root.crt", "signer.pub":
         cli("verify", key, "image")
+
+
+@pytest.mark.parametrize("params", [each.name for each in ML_DSA_SETS])
+@pytest.mark.parametrize("layout", ["seed-only", "seed-priv", "bare-seed", "priv-only"])
+def test_each_layout_of_its_ml_dsa_keys(cli, openssl, params, layout):
+    openssl(f"genpkey -algorithm {params} -provparam ml-dsa.output_formats={layout} -out a.key")
+    openssl("pkey -in a.key -pubout -out a.pub")
+    raw = "-rawin -in image -pkeyopt hexcontext-string:0102"
+    openssl(f"pkeyutl -sign -inkey a.key {raw} -out image.sig")
+    cli("verify", "a.pub", "image", "--context", "0102")
+    if layout == "priv-only":
+        assert "without its seed" in cli("sign", "a.key", "image", status=2).err
+    else:
+        cli("sign", "a.key", "image", "--context", "0102")
+        openssl(f"pkeyutl -verify -pubin -inkey a.pub {raw} -sigfile image.sig")
+
+
+def test_it_signs_with_our_ml_dsa_key(cli, openssl):
+    cli("keygen", "a", "--params", "ML-DSA-87")
+    openssl("pkeyutl -sign -inkey a.key -rawin -in image -out image.sig")
+    cli("verify", "a.pub", "image")

@@ -12,14 +12,21 @@
 
 /* a b / 2^32 modulo q, by Montgomery's method. Its size is below q if that of b is. */
 MKL_INLINE int32_t mkl_ml_dsa_times(int32_t a, int32_t b) {
-    int32_t q = ML_DSA_Q;
-    uint32_t minus_q_inverse = 0xfc7fdfff;
-    /* Hidden, or a compiler spells each multiplication as several shifts and additions. */
-    __asm__("" : "+r"(q));
-    __asm__("" : "+r"(minus_q_inverse));
+    const uint32_t minus_q_inverse = 0xfc7fdfff;
+#ifdef __thumb2__
+    /* GCC takes five instructions or more for these three. */
+    int32_t low;
+    int32_t high;
+    __asm__("smull %0, %1, %2, %3" : "=r"(low), "=r"(high) : "r"(a), "r"(b));
+    __asm__("smlal %0, %1, %2, %3"
+            : "+r"(low), "+r"(high)
+            : "r"((uint32_t)low * minus_q_inverse), "r"(ML_DSA_Q));
+    return high;
+#else
     const int64_t product = (int64_t)a * b;
     const int32_t multiple = (int32_t)((uint32_t)product * minus_q_inverse);
-    return (int32_t)((product + (int64_t)multiple * q) >> 32);
+    return (int32_t)((product + (int64_t)multiple * ML_DSA_Q) >> 32);
+#endif
 }
 
 MKL_INLINE int32_t mkl_ml_dsa_get(const mkl_ml_dsa_row *row, unsigned i) {

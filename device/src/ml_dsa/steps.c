@@ -6,6 +6,7 @@
 
 #if (MKL_HASHES) & MKL_WITH_SHAKE256
 #define DROPPED_BITS 13 /* d */
+#define BATCH_BYTES  24 /* of SHAKE128: whole coefficients, and whole lanes */
 
 MKL_INLINE uint32_t load_le32(const uint8_t *in) {
     return in[0] | (uint32_t)in[1] << 8 | (uint32_t)in[2] << 16 | (uint32_t)in[3] << 24;
@@ -58,10 +59,25 @@ void mkl_ml_dsa_take_challenge(mkl_ml_dsa_stream *stream) {
     }
 }
 
+/* Goes on from coefficient i, and returns the next. Inlined, it would run out of registers. */
+__attribute__((noinline)) static unsigned add_batch(mkl_ml_dsa_row *row, const int32_t *z,
+                                                    unsigned i, const uint8_t *drawn) {
+    const uint8_t *end = drawn + BATCH_BYTES;
+    do {
+        const int32_t a = (int32_t)(load_le32(drawn) & 0x7fffff);
+        drawn += 3;
+        if (a < ML_DSA_Q) {
+            mkl_ml_dsa_put(row, i, mkl_ml_dsa_get(row, i) + mkl_ml_dsa_times(z[i], a));
+            if (++i == ML_DSA_N) {
+                break;
+            }
+        }
+    } while (drawn != end);
+    return i;
+}
+
 /* Algorithm 30, RejNTTPoly, for one entry of A. Each coefficient is used as it is drawn. */
 static void add_product(mkl_ml_dsa_stream *stream, uint8_t row_number) {
-    enum { BATCH_BYTES = 24 }; /* whole coefficients, and whole lanes of the sponge */
-    const int32_t *z = stream->work.poly;
     mkl_ml_dsa_row *row = &stream->w[row_number];
     uint8_t drawn[BATCH_BYTES + 1];
     drawn[0] = stream->item;
@@ -73,15 +89,7 @@ static void add_product(mkl_ml_dsa_stream *stream, uint8_t row_number) {
     mkl_sponge_pad(&stream->sponge);
     for (unsigned i = 0; i < ML_DSA_N;) {
         mkl_sponge_squeeze(&stream->sponge, drawn, BATCH_BYTES);
-        const uint8_t *next = drawn;
-        do {
-            const int32_t a = (int32_t)(load_le32(next) & 0x7fffff);
-            if (a < ML_DSA_Q) {
-                mkl_ml_dsa_put(row, i, mkl_ml_dsa_get(row, i) + mkl_ml_dsa_times(z[i], a));
-                i++;
-            }
-            next += 3;
-        } while (next != drawn + BATCH_BYTES && i < ML_DSA_N);
+        i = add_batch(row, stream->work.poly, i, drawn);
     }
 }
 

@@ -67,6 +67,7 @@ class Need(Flag):
     INDEXES = auto()  # which its signatures tell
     COSE = auto()
     PROVER = auto()
+    HASH_BASED = auto()
 
 
 def algorithms(needs: Need | None = None) -> list[Algorithm]:
@@ -97,6 +98,10 @@ def by_signature_size(size: int) -> list[Algorithm]:
 
 def scheme_of(algorithm: Algorithm) -> Scheme:
     return next(row for row in SCHEMES if any(each is algorithm for each in row.algorithms))
+
+
+def is_hash_based(algorithm: Algorithm | None) -> bool:
+    return algorithm is not None and scheme_of(algorithm).hash_based
 
 
 def names(of: Iterable[Algorithm]) -> str:
@@ -154,5 +159,6 @@ def _meets(row: Scheme, algorithm: Algorithm, needs: Need | None) -> bool:
         Need.INDEXES: row.stateful and row.read_signature,
         Need.COSE: algorithm.cose,
         Need.PROVER: row.in_prover,
+        Need.HASH_BASED: row.hash_based,
     }
     return needs is None or all(is_met for need, is_met in offers.items() if need in needs)

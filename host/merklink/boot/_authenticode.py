@@ -77,13 +77,18 @@ def signatures(image: Image) -> list[Signature]:
     return [_read(entry, digest_by) for entry in image.entries]
 
 
+def is_hash_based(certificate: Certificate) -> bool:
+    return certificate.key is not None and table.is_hash_based(certificate.key._algorithm)
+
+
 def issued(issuer: Certificate, certificate: Certificate) -> bool:
     """`Certificate.issued`, for RSA too.
 
-    RSA cannot vouch for a hash-based key, or whoever breaks RSA could make both signatures.
+    RSA cannot vouch for a hash-based key, or whoever breaks RSA could make both signatures. For the
+    same reason, a key of a third kind, such as ML-DSA, vouches for nothing.
     """
     if issuer.key or certificate.key:
-        return issuer.issued(certificate)
+        return is_hash_based(issuer) and issuer.issued(certificate)
     return _rsa.issued(issuer, certificate)
 
 
@@ -161,7 +166,7 @@ def _read(entry: bytes, digest_by: Callable[[str], bytes]) -> Signature:
 
 
 def _kind_of(algorithm: str) -> Kind | None:
-    if table.by_oid(algorithm):
+    if table.is_hash_based(table.by_oid(algorithm)):
         return "hash-based"
     return "rsa" if algorithm in (_rsa.KEY_OID, *_rsa.HASH_BY_OID) else None
 

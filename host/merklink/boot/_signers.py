@@ -8,7 +8,7 @@ from merklink._pki.certificate import Certificate
 from merklink._pki.issue import key_id_of
 from merklink._pki.signed_data import SignedData
 from merklink.boot import _rsa
-from merklink.boot._authenticode import issued
+from merklink.boot._authenticode import is_hash_based, issued
 
 # A store holds each certificate twice: as an entry, and in its history.
 parsed = cache(Certificate.from_der)
@@ -40,7 +40,7 @@ def why_powerless(certificate: Certificate) -> str | None:
     """Why a certificate in db would vouch for nothing, if that is so."""
     if certificate.powerless:
         return certificate.powerless
-    if certificate.key:
+    if certificate.key and is_hash_based(certificate):
         return "its key is experimental" if certificate.key.experimental else None
     return _rsa.why_unusable(certificate)
 

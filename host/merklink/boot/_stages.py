@@ -12,6 +12,7 @@ from merklink._keys.formats.kinds import MAX_FILE_BYTES
 from merklink._pki import cms_reader
 from merklink._pki.certificate import Certificate
 from merklink._pki.signed_data import SignedData
+from merklink._schemes import table
 from merklink._schemes.message import pieces_of
 from merklink._storage.files import read_at_most
 from merklink.boot import _authenticode
@@ -87,6 +88,11 @@ class Stage:
         return [self._claim(signed, signer_of(signed)) for signed in signers]
 
     def _claim(self, signed: SignedData, signer: Certificate | None) -> Claim:
+        algorithm = table.by_oid(signed.signature_algorithm)
+        if algorithm and not table.is_hash_based(algorithm):
+            error = InvalidSignature(f"its signature is {algorithm}, which is not hash-based")
+            return Claim(None, signer, signed.certificates, partial(_fail, error))
+
         def verify() -> None:
             with self.path.open("rb") as file:
                 signed.verify(file, key=signer.key if signer else None)

@@ -17,6 +17,7 @@ from merklink._pki.certificate import Certificate
 from merklink._pki.envelope import bare
 from merklink._pki.signed_data import SignedData
 from merklink._schemes import table
+from merklink.boot._authenticode import is_hash_based
 from merklink.boot._lists import Entry, EntryType, decode_lists
 from merklink.boot._refusals import Refused
 from merklink.boot._signers import claimed_signer, parsed
@@ -69,6 +70,7 @@ class Update:
         return name + vendor.bytes_le + attributes + self._timestamp() + self.lists
 
     def signed_by(self, key: PrivateKey) -> bytes:
+        table.require(key._params, table.Need.HASH_BASED, "secure boot")
         self.entries()  # before an index is spent
         body = Purpose.TRUST_STORE_UPDATE.checked(self.to_be_signed())
         signed_data = bare(cms_writer.sign_detached(key, body))  # as efitools writes it
@@ -87,10 +89,12 @@ def check_entries(variable: Variable, entries: Sequence[Entry]) -> None:
             raise InvalidInput(f"{variable.value} cannot hold {entry.type} entries")
         if entry.type is EntryType.X509:
             certificate = parsed(entry.data)
-            if variable in (Variable.PK, Variable.KEK) and not certificate.key:
+            if variable in (Variable.PK, Variable.KEK) and not is_hash_based(certificate):
+                taken = table.names(table.algorithms(table.Need.HASH_BASED))
+                kind = f"one of {certificate.key.params}" if certificate.key else "another kind"
                 raise InvalidInput(
-                    f"{variable.value} takes {table.names(table.algorithms())} keys, and "
-                    f"{certificate.subject} has another kind; make one with `merklink keygen`"
+                    f"{variable.value} takes {taken} keys, and "
+                    f"{certificate.subject} has {kind}; make one with `merklink keygen`"
                 )
 
 
@@ -101,7 +105,7 @@ def authenticate(encoded: bytes, known: Sequence[Certificate]) -> tuple[Update, 
     """
     time, signed, lists = _parse(encoded)
     signer = claimed_signer(signed, known)
-    if not (signer and signer.key):
+    if not (signer and signer.key and is_hash_based(signer)):
         raise Refused(
             "unknown-signer",
             "its signer is neither the PK nor a KEK; `merklink boot show` lists those",

@@ -18,6 +18,7 @@ from merklink._keys.private import PrivateKey
 from merklink._pki import cms_reader, cms_writer
 from merklink._pki.certificate import Certificate, open_chain
 from merklink._safeguards.outputs import writable
+from merklink._schemes import table
 from merklink._storage.files import read_at_most
 from merklink._storage.whole_files import whole_file
 from merklink.boot import _authenticode
@@ -73,6 +74,7 @@ def command(
             "`merklink sign --format cms`"
         )
     with signing_key(key_path, engine, sign_with=sign_with) as key:
+        table.require(key._params, table.Need.HASH_BASED, "secure boot")
         cert = cert or key_path.with_suffix(".crt")
         if not cert.exists():
             raise InvalidInput(f"there is no {cert}; `merklink certify` makes a certificate")

@@ -41,6 +41,6 @@ def _expanded(params: MlDsaSet, seed: bytes) -> Any:
         return kind.from_seed_bytes(seed)
     except UnsupportedAlgorithm:
         raise InvalidInput(
-            f"this build of cryptography has an OpenSSL without {params}; "
-            "install its wheel with `pip install --force-reinstall --only-binary :all: cryptography`"
+            f"this build of cryptography has an OpenSSL without {params}; install its wheel with "
+            "`pip install --force-reinstall --only-binary :all: cryptography`"
         ) from None
