@@ -5,6 +5,7 @@
  * current folder.
  */
 #include "../core/slh_support.h"
+#include "fuzz_ml_dsa.h"
 
 static const char MESSAGE[] = "fuzz";
 
@@ -90,6 +91,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     save_and_reload(signer, "tall-cache");
     mkl_signer_free(signer);
     sign_with_slh_dsa();
+    write_seed("ml-dsa-signature", make_ml_dsa_signature(), ML_DSA_SIGNATURE_BYTES);
     return 0;
 }
 
@@ -155,6 +157,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length) {
     try_as_key_and_signature(data, length);
     try_as_stream(data, length);
     try_as_slh_signature(data, length);
+    try_as_ml_dsa_signature(data, length);
     try_as_cache(small, LEVELS, data, length);
     try_as_cache(&tall, 1, data, length);
     return 0;

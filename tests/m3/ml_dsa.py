@@ -3,9 +3,8 @@
 from hashlib import shake_256
 
 from m3.machine import DEVICE, FAST, Program, part_archive
-from ml_dsa.cases import signed
-
 from merklink._schemes.ml_dsa.sets import ML_DSA_SETS
+from ml_dsa.cases import signed
 
 _SOURCES = "ml_dsa/*", "hash/sponge", "hash/shake256", "hash/keccak*"
 
@@ -14,7 +13,9 @@ def build(folder, largest, *, fast):
     hashes = ("SHAKE256", FAST) if fast else ("SHAKE256",)
     sources = [file for pattern in _SOURCES for file in DEVICE.glob(f"src/{pattern}.c")]
     flags = [f"-DMKL_ML_DSA_LARGEST={largest}"]
-    return Program(folder, "ml_dsa.c", hashes, flags, [part_archive(folder, hashes, flags, sources)])
+    return Program(
+        folder, "ml_dsa.c", hashes, flags, [part_archive(folder, hashes, flags, sources)]
+    )
 
 
 def case(given, *, streamed):

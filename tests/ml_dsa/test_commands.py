@@ -16,6 +16,7 @@ from merklink import InvalidInput, InvalidSignature, PrivateKey
 from merklink._keys.formats import pkcs8
 from merklink._schemes.ml_dsa.params import parse
 from merklink.boot import _authenticode
+from merklink.boot._chain import POLICIES
 from merklink.boot._pe import Image
 from ml_dsa.cases import published
 
@@ -38,13 +39,14 @@ def test_keys_sign_and_verify_in_every_form(cli, params, number):
     name = f"ML-DSA-{params}"
     cli("keygen", "a", "--params", name.lower())
     Path("file").write_bytes(b"a message")
+    Path("other").write_bytes(b"another")
     cli("sign", "a.key", "file")
     theirs = serialization.load_pem_private_key(Path("a.key").read_bytes(), None).public_key()
     theirs.verify(Path("file.sig").read_bytes(), b"a message")
     for form in "raw", "der", "cose":
         cli("export", "a.key", "--format", form, "-o", form)
         cli("verify", form, "file")
-        cli("verify", form, "a.pub", "--sig", "file.sig", status=1)
+        cli("verify", form, "other", "--sig", "file.sig", status=1)
     for file in "a.key", "a.pub", "file.sig", "der", "cose", "raw":
         assert name in cli("info", file).out
     fields = cbor2.loads(Path("cose").read_bytes())
@@ -137,19 +139,21 @@ def vendor(cli, alice):
     vendor.close()
 
 
-@pytest.mark.parametrize("policy", ["hash-based", "rsa", "either", "both"])
-def test_no_boot_policy_takes_it(vendor, policy):
+def test_no_boot_policy_takes_it(vendor):
+    def refusals(stage):
+        return {vendor.refusal(stage, policy) for policy in POLICIES}
+
     vendor.certify("under", by="alice")
     vendor.init(db=["alice", "signer"])
     vendor.certify("certified", by="signer", key_of="alice")
-    assert vendor.refusal(vendor.stage("good", "signer", "signer"), policy) is None
+    assert refusals(vendor.stage("good", "signer", "signer")) == {None}
     for chain in [], ["alice"], ["certified"]:
-        assert vendor.refusal(vendor.stage("stage", "alice", *chain), policy) == "bad-signature"
-    assert vendor.refusal(vendor.stage("stage", "under", "under"), policy) == "unknown-signer"
+        assert refusals(vendor.stage("stage", "alice", *chain)) == {"bad-signature"}
+    assert refusals(vendor.stage("stage", "under", "under")) == {"unknown-signer"}
     Path("image").write_bytes(small_image())
     chain, image = [vendor.certificate("alice")], Image.read(Path("image"))
     _authenticode.sign(vendor.key("alice"), chain, image, Path("signed"))
-    assert vendor.refusal("signed", policy) == "bad-signature"
+    assert refusals("signed") == {"bad-signature"}
 
 
 def test_secure_boot_refuses_it_by_name(cli, vendor):
