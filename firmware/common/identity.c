@@ -8,7 +8,7 @@ _Static_assert(sizeof identity <= IDENTITY_BYTES, "the identity must fit its pla
 #define TRUSTED_KEY                                                                                \
     {                                                                                              \
         .key = {.scheme = VENDOR_SCHEME,                                                           \
-                .set = VENDOR_SET,                                                                 \
+                .set = VENDOR_SCHEME == MKL_ML_DSA ? VENDOR_SET : NULL,                            \
                 .bytes = identity.key,                                                             \
                 .length = sizeof identity.key},                                                    \
         .algorithm = VENDOR_ALGORITHM, .id = identity.key_id.bytes,                                \
