@@ -40,6 +40,16 @@ static mkl_status begin_ml_dsa(mkl_stream *stream, const mkl_stream_key *key) {
 }
 #endif
 
+#if ((MKL_SCHEMES)&MKL_WITH_FALCON) && ((MKL_HASHES)&MKL_WITH_SHAKE256)
+static mkl_status begin_falcon(mkl_stream *stream, const mkl_stream_key *key) {
+    if (key->set || key->context_length) {
+        return refuse(stream, MKL_ERR_ARGUMENT);
+    }
+    return mkl_falcon_stream_begin_sized(&stream->of.falcon, sizeof stream->of.falcon, key->bytes,
+                                         key->digest, key->length);
+}
+#endif
+
 mkl_status mkl_stream_begin_sized(mkl_stream *stream, size_t stream_size,
                                   const mkl_stream_key *key) {
     if (stream_size != sizeof *stream) {

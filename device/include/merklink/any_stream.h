@@ -5,12 +5,13 @@
 #ifndef MERKLINK_ANY_STREAM_H
 #define MERKLINK_ANY_STREAM_H
 
+#include <merklink/falcon_stream.h>
 #include <merklink/ml_dsa_stream.h>
 #include <merklink/slh_stream.h>
 #include <merklink/stream.h>
 
 /* These numbers never change, so a boot loader may store them. */
-typedef enum { MKL_HSS = 1, MKL_SLH_DSA = 2, MKL_ML_DSA = 3 } mkl_scheme_id;
+typedef enum { MKL_HSS = 1, MKL_SLH_DSA = 2, MKL_ML_DSA = 3, MKL_FALCON = 5 } mkl_scheme_id;
 
 /* What a signature is checked against. Fill it in by name, and leave the other members zero. */
 typedef struct {

@@ -13,7 +13,8 @@
 
 #define MKL_WITH_HSS     0x10000U
 #define MKL_WITH_SLH_DSA 0x20000U
-#define MKL_WITH_ML_DSA  0x40000U /* it needs MKL_WITH_SHAKE256 */
+#define MKL_WITH_ML_DSA  0x40000U  /* it needs MKL_WITH_SHAKE256 */
+#define MKL_WITH_FALCON  0x100000U /* experimental; it needs MKL_WITH_SHAKE256 */
 
 #ifdef MKL_CONFIG_FILE
 #include MKL_CONFIG_FILE
@@ -32,6 +33,11 @@
 /* The largest set of ML-DSA that a stream has room for: 44, 65 or 87. */
 #ifndef MKL_ML_DSA_LARGEST
 #define MKL_ML_DSA_LARGEST 87
+#endif
+
+/* The largest set of Falcon that a stream has room for: 512 or 1024. */
+#ifndef MKL_FALCON_LARGEST
+#define MKL_FALCON_LARGEST 1024
 #endif
 
 /* 1 for hashes that are written for speed and not for size. */
@@ -57,6 +63,9 @@
 #endif
 #if MKL_ML_DSA_LARGEST != 44 && MKL_ML_DSA_LARGEST != 65 && MKL_ML_DSA_LARGEST != 87
 #error "MKL_ML_DSA_LARGEST must be 44, 65 or 87"
+#endif
+#if MKL_FALCON_LARGEST != 512 && MKL_FALCON_LARGEST != 1024
+#error "MKL_FALCON_LARGEST must be 512 or 1024"
 #endif
 
 #endif

@@ -5,6 +5,7 @@
 #include <merklink/any_stream.h>
 #include <merklink/base.h>
 #include <merklink/engine.h>
+#include <merklink/falcon.h>
 #include <merklink/mending.h>
 #include <merklink/ml_dsa.h>
 #include <merklink/signer.h>

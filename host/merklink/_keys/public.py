@@ -11,6 +11,7 @@ from merklink._keys.formats.kinds import (
     PUBLIC_KEYS,
     Kind,
     algorithms_of_raw_key,
+    damage_of,
     kind_of,
     noun_for,
     unspelt,
@@ -250,7 +251,7 @@ def _unwrap(content: bytes) -> Verifier:
             f"it has the size of a raw {table.names(fitting)} key, which does not name its set; "
             "convert it to PEM with `merklink export --params SET`"
         )
-    if kind is Kind.RAW or (kind is Kind.UNKNOWN and data.startswith(b"\0")):
+    if kind is Kind.RAW or (kind is Kind.UNKNOWN and (data.startswith(b"\0") or damage_of(data))):
         return table.read_raw_key(data)  # if it is damaged, the scheme says how
     if kind not in PUBLIC_KEYS:
         raise InvalidInput(f"it is {noun_for(content)}{_REMEDIES.get(kind, '')}")

@@ -7,6 +7,9 @@ from functools import partial
 from typing import TypeVar
 
 from merklink._errors import InvalidInput
+from merklink._schemes.broken import refuse_broken
+from merklink._schemes.falcon import sets as falcon_sets
+from merklink._schemes.falcon import verifier as falcon_verifier
 from merklink._schemes.hss import levels as hss_levels
 from merklink._schemes.hss import params as hss_params
 from merklink._schemes.hss import verifier as hss_verifier
@@ -54,6 +57,15 @@ SCHEMES = [
         "give ML-DSA-44, ML-DSA-65 or ML-DSA-87.",
         parse_params=ml_dsa_params.parse,
         read_key=ml_dsa_verifier.MlDsaVerifier,
+    ),
+    Scheme(
+        name="Falcon",
+        algorithms=falcon_sets.FALCON_SETS,
+        stateful=False,
+        params_start=r"FALCON|FN-?DSA",
+        params_help="merklink verifies Falcon, but makes no keys of it.",
+        parse_params=falcon_sets.parse,
+        read_key=falcon_verifier.FalconVerifier,
     ),
 ]
 DEFAULT_PARAMS = hss_levels.DEFAULT_PARAMS
@@ -116,6 +128,7 @@ def require(params: Params, needs: Need, user: str) -> None:
 
 def parse_params(text: str, hash_name: str | None = None) -> Params:
     """What no scheme claims goes to the first, which says how it is to be written."""
+    refuse_broken(text)
     claiming = (row for row in SCHEMES if re.match(row.params_start, text.lstrip(), re.IGNORECASE))
     params = next(claiming, SCHEMES[0]).parse_params(text, hash_name)
     if hash_name not in (None, params.hash):
@@ -150,7 +163,7 @@ def _first_to_read(readers: list[Callable[[bytes], _Read]], raw: bytes) -> _Read
             return read(raw)
         except Malformed as refusal:
             causes.append((refusal.is_foreign, str(refusal)))
-    is_foreign, cause = min(causes)
+    is_foreign, cause = min(causes, key=lambda each: each[0])
     raise Malformed(cause, is_foreign=is_foreign)
 
 

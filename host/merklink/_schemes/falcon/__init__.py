@@ -1,0 +1,1 @@
+"""Falcon, from round 3 of NIST's competition. merklink only verifies it."""
