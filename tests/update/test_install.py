@@ -172,7 +172,7 @@ def test_a_new_key_keeps_the_other_settings(update, vendor):
 
 def test_a_key_that_cannot_sign_an_envelope_is_not_trusted(cli, update):
     cli("keygen", "slh", "--params", "SLH-DSA-SHA2-128f")
-    assert "only LMS keys" in update("init", "--trust", "slh.pub", status=2).err
+    assert "not SLH-DSA" in update("init", "--trust", "slh.pub", status=2).err
 
 
 @pytest.mark.parametrize("self_test", ["", "'open", "./missing"])
