@@ -7,9 +7,6 @@ set(ML-DSA-65 ML_DSA -49 1952 3309)
 set(ML-DSA-87 ML_DSA -50 2592 4627)
 set(Falcon-512 FALCON -65537 897 752)  # numbers for private use, since Falcon is experimental
 set(Falcon-1024 FALCON -65538 1793 1462)
-# The settings of merklink/config.h that save the RAM of larger sets.
-set(limit_of_ML_DSA MKL_ML_DSA_LARGEST)
-set(limit_of_FALCON MKL_FALCON_MAX_DEGREE)
 
 if(VENDOR_KEY STREQUAL LMS)
   set(boot_bytes 8192)
@@ -18,7 +15,7 @@ if(VENDOR_KEY STREQUAL LMS)
 elseif(VENDOR_KEY MATCHES "^(ML-DSA|Falcon)-([0-9]+)$" AND DEFINED ${VENDOR_KEY})
   list(POP_FRONT ${VENDOR_KEY} scheme algorithm key_bytes signature_bytes)
   add_compile_definitions(VENDOR_SET="${VENDOR_KEY}" VENDOR_SCHEME=MKL_${scheme}
-    MKL_SCHEMES=MKL_WITH_${scheme} ${limit_of_${scheme}}=${CMAKE_MATCH_2}
+    MKL_SCHEMES=MKL_WITH_${scheme} MKL_${scheme}_LARGEST=${CMAKE_MATCH_2}
     VENDOR_ALGORITHM=${algorithm} VENDOR_KEY_BYTES=${key_bytes})
   set(boot_bytes 16384)
   # Each place holds more than the key or the signature, and has whole blocks of 4 KiB.

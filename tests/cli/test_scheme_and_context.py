@@ -8,6 +8,7 @@ import pytest
 from merklink import InvalidInput, InvalidSignature, PrivateKey, _cli
 
 SET = "SLH-DSA-SHA2-128f"
+NO_KEY = {"falcon": [89]}  # the flipped bit leaves no well-formed key, so the file is unusable
 
 
 @pytest.fixture
@@ -75,4 +76,7 @@ def test_every_vector_gets_its_verdict(name, vectors, tmp_path, monkeypatch):
         options = ["--scheme", entry["set"], "--context", entry.get("context", "")]
         options += ["--experimental"] * (name == "falcon")
         statuses.append(_cli.run(["verify", "key", "file", *options]))
-    assert statuses == [0 if entry["valid"] else 1 for entry in entries]
+    expected = [0 if entry["valid"] else 1 for entry in entries]
+    for number in NO_KEY.get(name, ()):
+        expected[number] = 2
+    assert statuses == expected
