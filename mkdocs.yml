@@ -64,6 +64,7 @@ nav:
       - A boot chain: guides/boot.md
       - Certificates: guides/certificates.md
       - SLH-DSA: guides/slh-dsa.md
+      - ML-DSA: guides/ml-dsa.md
       - Moving from hash-sigs: guides/hash-sigs.md
       - Overlays: guides/overlays.md
       - The engine in your own design: guides/own-design.md

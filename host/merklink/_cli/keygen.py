@@ -66,7 +66,8 @@ def _format_of_public_file(key_path: Path) -> str:
     metavar="HEX",
     callback=_from_hex,
     help="For tests only: use this secret instead of a random one. For LMS it is the top tree's "
-    "SEED, and needs --id. For SLH-DSA it is SK.seed, SK.prf and PK.seed, joined.",
+    "SEED, and needs --id. For SLH-DSA it is SK.seed, SK.prf and PK.seed, joined. "
+    "For ML-DSA it has 32 bytes.",
 )
 @click.option(
     "--id",

@@ -37,7 +37,7 @@ _log = logging.getLogger("merklink")
 class PrivateKey(Described, Closing):
     """A private key file that is open for signing. Get one from `generate` or `open`.
 
-    Both return a `StatefulPrivateKey` for LMS, and a `StatelessPrivateKey` for SLH-DSA. If you call
+    Both return a `StatefulPrivateKey` for LMS, and a `StatelessPrivateKey` for SLH-DSA or ML-DSA. If you call
     them on one of those two classes, as in `StatefulPrivateKey.open(path)`, they raise
     `InvalidInput` for a key of the other kind, so a type checker knows what the key can do.
 
@@ -282,7 +282,7 @@ class PrivateKey(Described, Closing):
 
 
 class StatelessPrivateKey(PrivateKey):
-    """An SLH-DSA private key. It keeps no count of its signatures, so its file never changes.
+    """An SLH-DSA or ML-DSA private key. It counts no signatures, so its file never changes.
 
     It has the members of `PrivateKey`. Its `index` and `remaining` are `None`.
     """
