@@ -16,6 +16,7 @@ MAY_INCLUDE = {
     "device/include": (),
     "device/src": ("device/include",),
     "device/prover": DEVICE,
+    "device/broken": DEVICE,  # and nothing may include it
     "device/link": (*DEVICE, "esp32_bridge/core"),
     "device/update": DEVICE,
     "firmware": ("device/include", "device/link"),  # it holds the link's state, so needs its size
@@ -80,6 +81,7 @@ def test_includes_run_one_way(sources):
         ("device/src/wipe.c", '"../../host/core/src/tree.h"', "may not include"),
         ("device/include/merklink/stream.h", "<merklink/engine.h>", "may not include"),
         ("esp32_bridge/core/frame.c", "<merklink/base.h>", "may not include"),
+        ("device/src/any_stream.c", '"../broken/broken_stream.h"', "may not include"),
         ("device/src/hss/lmots.h", '"hss/lms.h"', "a circle of files"),
         ("host/core/src/cpu/jobs.c", '"slh_dsa/work.h"', "a circle of folders"),
         ("device/boot/new.c", "<stdint.h>", "in no layer"),

@@ -51,10 +51,18 @@ void mkl_sponge_absorb(mkl_sponge *sponge, const uint8_t *bytes, size_t length) 
     }
 }
 
-void mkl_sponge_pad(mkl_sponge *sponge) {
-    *byte_at(sponge, make_room(sponge)) ^= 0x1f;
+MKL_INLINE void pad(mkl_sponge *sponge, uint8_t suffix) {
+    *byte_at(sponge, make_room(sponge)) ^= suffix;
     *byte_at(sponge, sponge->rate - 1) ^= 0x80;
     sponge->at = sponge->rate;
+}
+
+void mkl_sponge_pad(mkl_sponge *sponge) {
+    pad(sponge, 0x1f);
+}
+
+void mkl_sponge_pad_sha3(mkl_sponge *sponge) {
+    pad(sponge, 0x06);
 }
 
 void mkl_sponge_squeeze(mkl_sponge *sponge, uint8_t *out, size_t length) {

@@ -11,6 +11,7 @@
 void mkl_sponge_start(mkl_sponge *sponge, unsigned rate);
 void mkl_sponge_absorb(mkl_sponge *sponge, const uint8_t *bytes, size_t length);
 void mkl_sponge_pad(mkl_sponge *sponge);
+void mkl_sponge_pad_sha3(mkl_sponge *sponge); /* in its place, for SHA-3 and not SHAKE */
 void mkl_sponge_squeeze(mkl_sponge *sponge, uint8_t *out, size_t length);
 
 #endif
