@@ -92,7 +92,7 @@ def test_a_wrong_call_costs_nothing(vendor, cli, rsa):
     for arguments, cause in {
         "update dbx kek.key -o u": "private key",
         "update PK pk.crt kek.crt -o u": "one certificate",
-        "update KEK rsa.crt -o u": "takes LMS or SLH-DSA keys",
+        "update KEK rsa.crt -o u": "KEK takes LMS",
         "update KEK --image store/trust.json -o u": "cannot hold sha256",
         "update dbx store/trust.json -o u": "--image",
         "update db -o u": "Give a FILE",

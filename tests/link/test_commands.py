@@ -76,7 +76,7 @@ def test_the_simulator_ends_cleanly_on_an_interrupt(start):
         ("send --port missing --key alice.key alice.pub absent", 2, "absent"),
         ("send --port missing --key alice.key .", 2, "directory"),
         ("send --port missing --key alice.key --limit 59 alice.pub", 2, "over 59 bytes"),
-        ("listen --port missing --trust alice.key --out in", 2, "not an LMS or SLH-DSA public key"),
+        ("listen --port missing --trust alice.key --out in", 2, "not a usable public key"),
         ("listen --port missing --trust alice.pub --out alice.pub", 2, "cannot store"),
         ("send --port missing --key alice.key --encrypt alice.pub", 2, "--to"),
         ("listen --port missing --trust alice.pub --out in --encrypt", 2, "--key"),

@@ -37,8 +37,8 @@ _log = logging.getLogger("merklink")
 class PrivateKey(Described, Closing):
     """A private key file that is open for signing. Get one from `generate` or `open`.
 
-    Both return a `StatefulPrivateKey` for LMS, and a `StatelessPrivateKey` for SLH-DSA or ML-DSA. If you call
-    them on one of those two classes, as in `StatefulPrivateKey.open(path)`, they raise
+    Both return a `StatefulPrivateKey` for LMS, and a `StatelessPrivateKey` for SLH-DSA or ML-DSA.
+    If you call them on one of those two classes, as in `StatefulPrivateKey.open(path)`, they raise
     `InvalidInput` for a key of the other kind, so a type checker knows what the key can do.
 
     Use the key in a `with` block, or call `close`. Any number of threads and processes may sign

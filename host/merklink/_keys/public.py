@@ -15,7 +15,6 @@ from merklink._keys.formats.kinds import (
     kind_of,
     noun_for,
     unspelt,
-    with_article,
 )
 from merklink._keys.signature import full_name, misfit
 from merklink._presentation.described import Described, Facts
@@ -61,8 +60,7 @@ class PublicKey(Described):
         try:
             return cls(_unwrap(bytes(memoryview(data))))
         except InvalidInput as error:
-            schemes = with_article(table.names(table.algorithms()))
-            raise InvalidInput(f"not {schemes} public key: {error}") from None
+            raise InvalidInput(f"not a usable public key: {error}") from None
 
     @classmethod
     def open(cls, path: StrPath) -> "PublicKey":
@@ -76,7 +74,7 @@ class PublicKey(Described):
         """Return the key as bytes, in the format `raw`, `pem`, `der` or `cose`.
 
         `pem` and `der` give a SubjectPublicKeyInfo, as OpenSSL uses it. The default is the format
-        of a `.pub` file, which is `raw` for LMS and `pem` for SLH-DSA. It raises `InvalidInput` for
+        of a `.pub` file, which is `raw` for LMS and `pem` otherwise. It raises `InvalidInput` for
         any other format, and for an SLH-DSA key as `cose`.
         """
         format = self._file_format if format is None else format

@@ -117,8 +117,9 @@ def is_hash_based(algorithm: Algorithm | None) -> bool:
 
 
 def names(of: Iterable[Algorithm]) -> str:
-    """Their schemes, as in "LMS or SLH-DSA"."""
-    return " or ".join(dict.fromkeys(scheme_of(each).name for each in of))
+    """Their schemes, as in "LMS, SLH-DSA or ML-DSA"."""
+    *others, last = dict.fromkeys(scheme_of(each).name for each in of)
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def require(params: Params, needs: Need, user: str) -> None:

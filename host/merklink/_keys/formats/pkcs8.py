@@ -15,6 +15,7 @@ from merklink._errors import InvalidInput, KeyRefused
 from merklink._keys.formats.algorithms import name_of
 from merklink._keys.formats.kinds import with_article
 from merklink._schemes import table
+from merklink._schemes.scheme import Algorithm
 from merklink._schemes.stateless import StatelessParams
 
 _VERSIONS = (0, 1)  # the second may append the public key, which the private one holds anyway
@@ -68,9 +69,7 @@ def _unarmoured(content: bytes) -> bytes:
 
 def _read(info: Any) -> tuple[StatelessParams, bytes]:
     algorithm = table.by_oid(oid := oid_of(info["private_key_algorithm"]))
-    is_stateless = algorithm and not table.scheme_of(algorithm).stateful
-    params = table.parse_params(algorithm.name) if algorithm and is_stateless else None
-    if not isinstance(params, StatelessParams):
+    if not (params := _stateless_params(algorithm) if algorithm else None):
         raise _foreign(f"its algorithm is {name_of(oid)}, which is unsupported in PKCS #8")
     if int(info["version"]) not in _VERSIONS:
         raise KeyRefused("its version is unknown")
@@ -80,6 +79,11 @@ def _read(info: Any) -> tuple[StatelessParams, bytes]:
     return params, key
 
 
+def _stateless_params(algorithm: Algorithm) -> StatelessParams | None:
+    params = None if table.scheme_of(algorithm).stateful else table.parse_params(algorithm.name)
+    return params if isinstance(params, StatelessParams) else None
+
+
 def _untagged(public_key: Any) -> bytes:
     with suppress(*der.MALFORMED):
         return der.whole_bytes(public_key.parse(core.OctetBitString, {"implicit": 1}))
@@ -87,5 +91,5 @@ def _untagged(public_key: Any) -> bytes:
 
 
 def _foreign(cause: str) -> InvalidInput:
-    schemes = " or ".join(row.name for row in table.SCHEMES if not row.stateful)
+    schemes = table.names(filter(_stateless_params, table.algorithms()))
     return InvalidInput(f"{cause}; give a merklink key, or {with_article(schemes)} key in PKCS #8")
