@@ -1,24 +1,15 @@
 #include "board.h"
 #include "bytes.h"
+#ifdef __riscv
+#include "rv32.h"
+#else
+#include "cortex_m.h"
+#endif
 
-#define INPUT ((const uint32_t *)0x21000000) /* QEMU's loader puts it in the board's PSRAM */
-#define TIMER ((volatile uint32_t *)0x40000000)
-
-enum { TIMER_CONTROL, TIMER_VALUE, TIMER_RELOAD };
 enum { SYS_WRITEC = 0x03, SYS_EXIT = 0x18, EXIT_WELL = 0x20026, EXIT_BADLY = 0x20023 };
-enum {
-    INSTRUCTIONS_A_TICK = 40, /* -icount shift=0 gives each a nanosecond; the timer has 25 MHz */
-    PAINTED_WORDS = 4096,
-    PAINT = 0x5ca1ab1e,
-};
+enum { PAINTED_WORDS = 4096, PAINT = 0x5ca1ab1e };
 
-static const uint32_t *input = INPUT;
-
-static void call_host(uint32_t operation, uintptr_t argument) {
-    register uint32_t r0 __asm__("r0") = operation;
-    register uintptr_t r1 __asm__("r1") = argument;
-    __asm__ volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
-}
+static const uint32_t *input = (const uint32_t *)INPUT_AT; /* where QEMU's loader puts it */
 
 static void print(const char *text) {
     for (; *text; text++) {
@@ -73,29 +64,25 @@ uint32_t next_number(void) {
 
 void measure(void (*work)(void)) {
     volatile uint32_t *top;
-    __asm__ volatile("mov %0, sp" : "=r"(top));
+    __asm__ volatile(READ_SP : "=r"(top));
     volatile uint32_t *deepest = top - PAINTED_WORDS;
     for (volatile uint32_t *word = deepest; word < top; word++) {
         *word = PAINT;
     }
-    TIMER[TIMER_RELOAD] = UINT32_MAX;
-    TIMER[TIMER_CONTROL] = 1;
+    const uint32_t before = start_counting();
     work();
-    uint32_t ticks = UINT32_MAX - TIMER[TIMER_VALUE];
+    const uint32_t instructions = count() - before;
     while (*deepest == PAINT && deepest < top) {
         deepest++;
     }
     print_number("stack", 4 * (uint32_t)(top - deepest));
-    print_number("instructions", INSTRUCTIONS_A_TICK * ticks);
+    print_number("instructions", instructions);
 }
 
-static void fault(void) {
+void fault(void) {
     call_host(SYS_EXIT, EXIT_BADLY);
 }
 
 void reset(void) {
     call_host(SYS_EXIT, run() ? EXIT_WELL : EXIT_BADLY);
 }
-
-__attribute__((section(".vectors"), used)) static void (*const vectors[])(void) = {reset, fault,
-                                                                                   fault};

@@ -4,7 +4,7 @@
 test-tools: m3-tools
 
 m3-tools:
-	@tools/provide cmake arm-none-eabi-gcc qemu-system-arm
+	@tools/provide cmake arm-none-eabi-gcc qemu-system-arm riscv64-unknown-elf-gcc qemu-system-riscv32
 
 bench-m3: $(VENV)/dev m3-tools
 	@PYTHONPATH=tests $(BIN)/python -m m3.report

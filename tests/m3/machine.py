@@ -1,8 +1,11 @@
-"""Builds freestanding programs for a Cortex-M3, and runs them under QEMU."""
+"""Builds freestanding programs, for a Cortex-M3 unless told otherwise, and runs them under QEMU."""
 
 import re
 import subprocess
 from collections import Counter
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -16,15 +19,54 @@ FLAGS = """
     -ffunction-sections -fdata-sections -Wall -Wextra -Wconversion -Wshadow -Wvla -Werror
 """.split()  # noqa: SIM905
 _QEMU = """
-    qemu-system-arm -M mps2-an385 -display none -monitor none -serial none -nic none
+    -display none -monitor none -serial none -nic none
     -icount shift=0 -chardev stdio,id=out -semihosting-config enable=on,chardev=out
 """.split()  # noqa: SIM905
-_INPUT_AT, _MOST_INPUT = 0x21000000, 16 << 20
-_GCC = [
-    "arm-none-eabi-gcc",
-    *FLAGS,
-    *(f"-I{DEVICE / each}" for each in ("include", "src", "prover")),
-]
+_MOST_INPUT = 16 << 20
+_INCLUDE = [f"-I{DEVICE / each}" for each in ("include", "src", "prover")]
+
+
+@dataclass(frozen=True)
+class Processor:
+    name: str
+    compiler: str
+    board: str
+    memory: str = "memory.ld"
+    input_at: int = 0x21000000
+    libraries: tuple = ()
+
+    @property
+    def gcc(self):
+        portable = [flag for flag in FLAGS if not flag.startswith("-m")]
+        return [*self.compiler.split(), *portable, *_INCLUDE, f"-DINPUT_AT={self.input_at:#x}"]
+
+
+M3 = Processor(
+    "Cortex-M3", "arm-none-eabi-gcc -mcpu=cortex-m3 -mthumb", "qemu-system-arm -M mps2-an385"
+)
+M4 = Processor(
+    "Cortex-M4", "arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb", "qemu-system-arm -M mps2-an386"
+)
+RV32 = Processor(
+    "RV32",
+    "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 -misa-spec=2.2",
+    "qemu-system-riscv32 -M virt -bios none",
+    "memory_rv32.ld",
+    0x81000000,
+    ("-lgcc",),  # for 64-bit shifts and byte swaps
+)
+_processor = ContextVar("processor", default=M3)
+
+
+@contextmanager
+def building_for(processor):
+    token = _processor.set(processor)
+    try:
+        yield
+    finally:
+        _processor.reset(token)
+
+
 _archives = {}
 
 
@@ -37,24 +79,26 @@ def _settings(hashes):
 
 def archive(folder, hashes):
     """All of device/, compiled once in a process for each choice of hashes."""
-    settings = _settings(hashes)
-    if settings not in _archives or not _archives[settings].exists():
+    command = *_processor.get().gcc, *_settings(hashes)
+    if command not in _archives or not _archives[command].exists():
         folder = folder / "device"
         folder.mkdir(parents=True)
         files = [*DEVICE.glob("src/**/*.c"), *DEVICE.glob("prover/**/*.c")]
-        subprocess.run([*_GCC, *settings, "-c", *files], cwd=folder, check=True)
+        subprocess.run([*command, "-c", *files], cwd=folder, check=True)
         objects = sorted(folder.glob("*.o"))
         assert len(objects) == len(files), "two files of device/ share a name"
         subprocess.run(["arm-none-eabi-ar", "rcs", "device.a", *objects], cwd=folder, check=True)
-        _archives[settings] = folder / "device.a"
-    return _archives[settings]
+        _archives[command] = folder / "device.a"
+    return _archives[command]
 
 
 def part_archive(folder, hashes, flags, files):
     """Some files of device/ alone, for a scheme that has settings of its own."""
     folder = folder / "part"
     folder.mkdir(parents=True)
-    subprocess.run([*_GCC, *_settings(hashes), *flags, "-c", *files], cwd=folder, check=True)
+    subprocess.run(
+        [*_processor.get().gcc, *_settings(hashes), *flags, "-c", *files], cwd=folder, check=True
+    )
     objects = sorted(folder.glob("*.o"))
     subprocess.run(["arm-none-eabi-ar", "rcs", "part.a", *objects], cwd=folder, check=True)
     return folder / "part.a"
@@ -65,21 +109,23 @@ class Program:
 
     def __init__(self, folder, main, hashes=("SHA256",), flags=(), archives=None):
         self._folder, self.fast = folder, FAST in hashes
+        self._processor = _processor.get()
         folder.mkdir(parents=True, exist_ok=True)
-        gcc = [*_GCC, *_settings(hashes), *flags]
+        gcc = [*_processor.get().gcc, *_settings(hashes), *flags]
         files = [HERE / name for name in (main, "board.c", "string.c")]
         subprocess.run([*gcc, "-c", *files], cwd=folder, check=True)
-        link = [f"-T{HERE}/memory.ld", "-Wl,--gc-sections,-Map=map", "-o", "elf"]
+        link = [f"-T{HERE / self._processor.memory}", "-Wl,--gc-sections,-Map=map", "-o", "elf"]
         link += [f"{file.stem}.o" for file in files]
         link += [archive(folder, hashes)] if archives is None else archives
-        subprocess.run([*gcc, *link], cwd=folder, check=True)
+        subprocess.run([*gcc, *link, *self._processor.libraries], cwd=folder, check=True)
 
     def sizes(self):
         """The flash that the hashes and the rest of device/ take, and its static RAM."""
         kept = (self._folder / "map").read_text().partition("Linker script and memory map")[2]
         hashes = {file.stem for file in DEVICE.glob("src/hash/*.c")} - {"hash"}
         sizes = Counter(hash=0, code=0, static=0)
-        pattern = r"^ \.(text|rodata|data|bss)\S*\s+0x\w+\s+0x(\w+) (?:string\.o|.*\.a\((\w+)\..*)$"
+        pattern = r"^ \.s?(text|rodata|data|bss)\S*\s+0x\w+\s+0x(\w+) "
+        pattern += r"(?:string\.o|.*\.a\((\w+)\..*)$"
         for kind, size, name in re.findall(pattern, kept, re.MULTILINE):
             part = "hash" if name in hashes else "code"
             sizes["static" if kind in ("data", "bss") else part] += int(size, 16)
@@ -90,9 +136,9 @@ class Program:
         fields = b"".join(_field(each) for case in cases for each in case) + b"\xff" * 4
         assert len(fields) <= _MOST_INPUT
         (self._folder / "input").write_bytes(fields)
-        loader = f"loader,file=input,addr={_INPUT_AT:#x},force-raw=on"
+        loader = f"loader,file=input,addr={self._processor.input_at:#x},force-raw=on"
         done = subprocess.run(
-            [*_QEMU, "-kernel", "elf", "-device", loader],
+            [*self._processor.board.split(), *_QEMU, "-kernel", "elf", "-device", loader],
             cwd=self._folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -2,7 +2,7 @@ import pytest
 
 from keys.test_vectors import cases, rfc_cases
 from m3 import hss
-from m3.machine import Program
+from m3.machine import M3, M4, RV32, Program, building_for
 from merklink._bench.schemes import HSS_CODE_BYTES
 from merklink._core.library import Status
 from merklink._schemes.hss.native_verifier import ParsedSignature
@@ -33,8 +33,10 @@ def verdicts(program, inputs):
     return [each["status"] == Status.OK for each in program.run(inputs)]
 
 
-def test_a_known_program_measures_its_known_stack_and_instructions(tmp_path):
-    (result,) = Program(tmp_path, "calibrate.c").run([])
+@pytest.mark.parametrize("processor", [M3, M4, RV32], ids=lambda each: each.name)
+def test_a_known_program_measures_its_known_stack_and_instructions(tmp_path, processor):
+    with building_for(processor):
+        (result,) = Program(tmp_path, "calibrate.c", archives=[]).run([])
     assert result == {"stack": 400, "instructions": pytest.approx(2_000_000, abs=80)}
 
 

@@ -9,11 +9,7 @@ typedef uint32_t sha256_word;
 enum { BLOCK_BYTES = 64, LENGTH_AT = 56 };
 
 static void start(mkl_hash_words *words) {
-#if MKL_FAST_HASHES
-    __builtin_memcpy(words->u32, sha256_iv, sizeof sha256_iv);
-#else
-    memcpy(words->u32, sha256_iv, sizeof sha256_iv);
-#endif
+    mkl_state_copy(words->u32, sha256_iv);
 }
 
 #if defined(__OPTIMIZE_SIZE__) && !MKL_FAST_HASHES

@@ -43,6 +43,14 @@ MKL_INLINE void mkl_block_clear(mkl_hash *hash, unsigned end) {
     }
 }
 
+/* SHA-256's eight words. */
+MKL_INLINE void mkl_state_copy(uint32_t to[8], const uint32_t from[8]) {
+    typedef struct {
+        uint32_t words[8];
+    } state;
+    *(state *)to = *(const state *)from;
+}
+
 MKL_INLINE void mkl_word_store(uint8_t *out, uint32_t value) {
     value = __builtin_bswap32(value);
     __builtin_memcpy(out, &value, 4);
@@ -58,6 +66,8 @@ MKL_INLINE uint64_t mkl_lane_load(const uint8_t *in) {
 #define mkl_block_copy memcpy
 #define mkl_word_store mkl_store_u32
 #define mkl_lane_load  mkl_load_le64
+
+#define mkl_state_copy(to, from) memcpy(to, from, 32)
 
 MKL_INLINE void mkl_block_clear(mkl_hash *hash, unsigned end) {
     memset(hash->block + hash->pending, 0, end - hash->pending);

@@ -1,6 +1,8 @@
 /* F, H, T_l and PRF (FIPS 205, section 11). */
 #include "slh/hashes.h"
 
+#include "hash/words.h"
+
 void mkl_slh_start(mkl_hash *hash, mkl_hash_id id, unsigned n) {
     if (MKL_CHOSEN(MKL_SHA512) && id == MKL_SHA512) {
         mkl_hash_start(hash, &mkl_sha512, n);
@@ -32,7 +34,7 @@ void mkl_slh_t_begin(mkl_hash *hash, const mkl_slh_key *key, const mkl_slh_addre
     const mkl_hash_id id = l == 1 ? key->params.hash : mkl_slh_wide_hash(&key->params);
     if (id == MKL_SHA256) {
         mkl_slh_start(hash, id, key->params.n);
-        memcpy(hash->words.u32, key->after_seed, sizeof key->after_seed);
+        mkl_state_copy(hash->words.u32, key->after_seed);
         hash->length = hash->function->block_bytes;
     } else {
         mkl_slh_start_seeded(hash, id, key);
