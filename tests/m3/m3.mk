@@ -8,7 +8,6 @@ m3-tools:
 
 bench-m3: $(VENV)/dev m3-tools
 	@PYTHONPATH=tests $(BIN)/python -m m3.report
-	@echo
 	@PYTHONPATH=tests $(BIN)/python -m m3.prover
 
 # Only compiled, with the ESP8266's compiler: the nearest to the ESP32's that Debian has.

@@ -7,9 +7,13 @@ row's name, `Program` and cases. The program prints `status` and `state`, and ca
 
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import islice
 from statistics import mean
 
 from m3.machine import HERE
+
+# A case's other fields are no longer: a set's name, the message, and the key or hash that is stored.
+_MOST_NOT_STREAMED = 64
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,8 @@ class Row:
     state: int
     stack: int
     static: int
-    instructions: float
+    instructions: int
+    streamed: int
 
     @property
     def ram(self):
@@ -36,13 +41,17 @@ def measure(name, program, cases):
     results, sizes = program.run(cases), program.sizes()
     assert {each["status"] for each in results} == {0}, name
     state, stack = (max(each[part] for each in results) for part in ("state", "stack"))
-    work = mean(each["instructions"] for each in results)
-    return Row(
-        name, program.fast, sizes["code"], sizes["hash"], state, stack, sizes["static"], work
-    )
+    work = round(mean(each["instructions"] for each in results))
+    lengths = [len(field) for field in cases[0] if isinstance(field, bytes)]
+    streamed = sum(length for length in lengths if length > _MOST_NOT_STREAMED)
+    code = sizes["code"], sizes["hash"]
+    return Row(name, program.fast, *code, state, stack, sizes["static"], work, streamed)
 
 
-def rows_of(module, folder):
+def rows_of(module, folder, only=None):
+    """With `only`, the rows of that name, and nothing that follows them is built."""
     (folder / module).mkdir(parents=True)
-    for run in import_module(f"m3.{module}").runs(folder / module):
-        yield measure(*run)
+    runs = import_module(f"m3.{module}").runs(folder / module)
+    if only:
+        runs = islice((run for run in runs if run[0] == only), 2)  # the small and the fast
+    return [measure(*run) for run in runs]
