@@ -2,6 +2,7 @@
 
 from m3.machine import M4, RV32, building_for
 from m3.rows import rows_of
+from merklink._storage.files import scratch_state
 
 # Our module and row, and what they published for a Cortex-M4: flash, stack and thousands of ticks.
 PAPER = [
@@ -11,13 +12,13 @@ PAPER = [
 ]
 
 
-def table(folder):
+def table():
     lines = []
     for module, name, (theirs, flash, stack, ticks) in PAPER:
         lines.append((f"Their {theirs}", M4.name, "", flash, stack, f"{ticks:,} k ticks"))
         for processor in M4, RV32:
-            with building_for(processor):
-                rows = rows_of(module, folder / processor.name, only=name)
+            with building_for(processor), scratch_state() as folder:
+                rows = rows_of(module, folder, only=name)
             lines += [
                 (
                     f"Our {name}",

@@ -15,7 +15,7 @@ def show(headings, lines, words):
     rule = ["---"] * words + ["---:"] * (len(headings) - words)
     for line in headings, rule, *lines:
         cells = (f"{cell:,}" if isinstance(cell, int) else cell for cell in line)
-        print(f"| {' | '.join(cells)} |".replace("|  |", "| |"))
+        print("|" + "".join(f" {cell} |" if cell else " |" for cell in cells))
     print(flush=True)
 
 
@@ -42,4 +42,5 @@ with scratch_state() as folder:
     if not chosen:
         for table in gonzalez.tables(measured):
             show(*table, words=2)
-        show(*banegas.table(folder), words=3)
+if not chosen:
+    show(*banegas.table(), words=3)

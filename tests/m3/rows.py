@@ -12,7 +12,7 @@ from statistics import mean
 
 from m3.machine import HERE
 
-# A case's other fields are no longer: a set's name, the message, and the key or hash that is stored.
+# A set's name, the message, and the key or hash that a device stores are no longer than this.
 _MOST_NOT_STREAMED = 64
 
 
