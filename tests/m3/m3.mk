@@ -4,11 +4,10 @@
 test-tools: m3-tools
 
 m3-tools:
-	@tools/provide cmake arm-none-eabi-gcc qemu-system-arm
+	@tools/provide cmake arm-none-eabi-gcc qemu-system-arm riscv64-unknown-elf-gcc qemu-system-riscv32
 
 bench-m3: $(VENV)/dev m3-tools
 	@PYTHONPATH=tests $(BIN)/python -m m3.report
-	@echo
 	@PYTHONPATH=tests $(BIN)/python -m m3.prover
 
 # Only compiled, with the ESP8266's compiler: the nearest to the ESP32's that Debian has.
