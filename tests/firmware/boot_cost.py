@@ -33,7 +33,7 @@ def time_a_start(built, image, key, sequence=1, signing=(), opt_in=()):
     Path("image").write_bytes(image)
     options = *(signing or ("--key", f"{key}.key")), "--sequence", sequence, "-o", "image.suit"
     checked("update", "create", "image", *options)
-    options = "--build", built, "--trust", f"{key}.pub", "-o", "flash", *opt_in
+    options = "--build", built, "--trust", f"{key}.pub", "-o", "flash", "--force", *opt_in
     subprocess.check_output(tool("factory", "image.suit", *options))
     with Chip(built, "flash") as chip:
         chip.power_on("--count-instructions")
