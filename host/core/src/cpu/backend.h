@@ -30,6 +30,17 @@ typedef struct {
 /* As mkl_walk. The hash address must not carry out of its low 16 bits before the last step. */
 typedef void mkl_slh_walk(const mkl_slh_key *key, mkl_slh_chain *chains, unsigned steps);
 
+/* A chain of XMSS with n = 32, in a single tree. A step is that of RFC 8391's algorithm 2. */
+typedef struct {
+    uint8_t value[MKL_MAX_N];
+    uint32_t leaf;
+    uint32_t chain;
+    uint32_t step;
+} mkl_xmss_chain;
+
+/* As mkl_walk. `after_seed` is SHA-256's state after the first block of PRF(SEED, ...). */
+typedef void mkl_xmss_walk(const uint32_t after_seed[8], mkl_xmss_chain *chains, unsigned steps);
+
 /* Hashes `lanes` padded messages of `count` blocks, which lie end to end, each from `start`. */
 typedef void mkl_digest(const mkl_hash_words *start, const uint8_t *blocks, size_t count,
                         uint8_t (*digests)[MKL_MAX_N]);
@@ -47,6 +58,7 @@ typedef struct {
     /* Without these, SLH-DSA takes one hash at a time. SHA-512's back ends have only `digest`. */
     mkl_slh_walk *slh_walk;
     mkl_digest *digest;
+    mkl_xmss_walk *xmss_walk; /* without it, XMSS's chains go through `digest` */
 } mkl_backend;
 
 /* Serves every hash. */

@@ -1,6 +1,6 @@
 /* Eight chains. */
 #define LANES 8
-#include "cpu/slh_sha256_lanes.h"
+#include "cpu/xmss_sha256_lanes.h"
 
 const mkl_backend mkl_sha256_avx2 = {.name = "avx2",
                                      .hash = MKL_SHA256,
@@ -8,4 +8,5 @@ const mkl_backend mkl_sha256_avx2 = {.name = "avx2",
                                      .lanes = LANES,
                                      .walk = walk_lanes,
                                      .slh_walk = slh_walk_lanes,
-                                     .digest = digest_lanes};
+                                     .digest = digest_lanes,
+.xmss_walk = xmss_walk_lanes};

@@ -3,7 +3,7 @@
 
 #define SHA256_ROTR(x, n) vsliq_n_u32(vshrq_n_u32(x, n), x, 32 - (n))
 #define LANES             4
-#include "cpu/slh_sha256_lanes.h"
+#include "cpu/xmss_sha256_lanes.h"
 
 const mkl_backend mkl_sha256_neon = {.name = "neon",
                                      .hash = MKL_SHA256,
@@ -11,4 +11,5 @@ const mkl_backend mkl_sha256_neon = {.name = "neon",
                                      .lanes = LANES,
                                      .walk = walk_lanes,
                                      .slh_walk = slh_walk_lanes,
-                                     .digest = digest_lanes};
+                                     .digest = digest_lanes,
+.xmss_walk = xmss_walk_lanes};

@@ -246,6 +246,65 @@ static void digest(const mkl_hash_words *start, const uint8_t *blocks, size_t co
     }
 }
 
+/* One block in each lane. */
+static __attribute__((noinline)) void compress(state chained[LANES], __m128i blocks[LANES][4]) {
+    state s[LANES];
+    __m128i w[LANES][4];
+    memcpy(s, chained, sizeof s);
+    memcpy(w, blocks, sizeof w);
+#pragma GCC unroll 16
+    for (unsigned quad = 0; quad < 16; quad++) {
+        EACH_LANE {
+            four_rounds(&s[lane], w[lane], quad);
+        }
+    }
+    EACH_LANE {
+        chained[lane] = add(chained[lane], s[lane]);
+    }
+}
+
+static void xmss_walk(const uint32_t after_seed[8], mkl_xmss_chain *chains, unsigned steps) {
+    const state seeded = pack(load(after_seed), load(after_seed + 4));
+    const state iv = pack(load(sha256_iv), load(sha256_iv + 4));
+    const __m128i zero = _mm_setzero_si128(), mask_bit = _mm_setr_epi32(0, 0, 0, 1);
+    __m128i address[LANES][4], keyed[LANES][4], masked[LANES][4];
+    state value[LANES];
+    EACH_LANE {
+        mkl_xmss_chain *chain = &chains[lane];
+        value[lane] = pack(swap_bytes(load(chain->value)), swap_bytes(load(chain->value + 16)));
+        address[lane][0] = keyed[lane][0] = keyed[lane][1] = zero;
+        address[lane][1] = _mm_setr_epi32((int)chain->leaf, (int)chain->chain, (int)chain->step, 0);
+        address[lane][2] = masked[lane][2] = _mm_setr_epi32(INT32_MIN, 0, 0, 0);
+        address[lane][3] = masked[lane][3] = _mm_setr_epi32(0, 0, 0, 8 * 96);
+        chain->step += steps;
+    }
+    for (; steps; steps--) {
+        state key[LANES], mask[LANES];
+        EACH_LANE {
+            key[lane] = mask[lane] = seeded;
+        }
+        compress(key, address);
+        EACH_LANE {
+            address[lane][1] = _mm_xor_si128(address[lane][1], mask_bit);
+        }
+        compress(mask, address);
+        EACH_LANE {
+            /* The next step, and the key again. */
+            address[lane][1] = _mm_add_epi32(address[lane][1], _mm_setr_epi32(0, 0, 1, -1));
+            keyed[lane][2] = unpack_abcd(key[lane]);
+            keyed[lane][3] = unpack_efgh(key[lane]);
+            masked[lane][0] = _mm_xor_si128(unpack_abcd(mask[lane]), unpack_abcd(value[lane]));
+            masked[lane][1] = _mm_xor_si128(unpack_efgh(mask[lane]), unpack_efgh(value[lane]));
+            value[lane] = iv;
+        }
+        compress(value, keyed);
+        compress(value, masked);
+    }
+    EACH_LANE {
+        store_value(chains[lane].value, value[lane]);
+    }
+}
+
 const mkl_backend mkl_sha256_shani = {.name = "sha-ni",
                                       .hash = MKL_SHA256,
                                       .needs = MKL_CPU_SHANI,
@@ -253,4 +312,5 @@ const mkl_backend mkl_sha256_shani = {.name = "sha-ni",
                                       .walk = walk,
                                       .sha256_blocks = absorb,
                                       .slh_walk = slh_walk,
-                                      .digest = digest};
+                                      .digest = digest,
+.xmss_walk = xmss_walk};

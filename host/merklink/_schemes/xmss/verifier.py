@@ -1,0 +1,79 @@
+"""An XMSS or XMSS^MT public key: its set's number, the root and SEED."""
+
+from merklink._core.library import Status
+from merklink._engines.base import Engine
+from merklink._errors import InvalidSignature
+from merklink._schemes.message import Message, pieces_of
+from merklink._schemes.scheme import Algorithm, Heading, Malformed, Params, Verifier
+from merklink._schemes.xmss.native import Stream
+from merklink._schemes.xmss.params import XmssParams, params_of
+from merklink._schemes.xmss.sets import NUMBER_BYTES, SETS, XMSS, XMSS_MT
+
+# An HSS key starts with the same numbers, so only one of about the right size counts as damaged.
+_NEAR_BYTES = 3
+_SINGLE_TREES = {each.signature_bytes: each for each in SETS.values() if each.algorithm is XMSS}
+
+
+class XmssVerifier(Verifier):
+    params: XmssParams
+
+    def __init__(self, algorithm: Algorithm, key: bytes) -> None:
+        number = int.from_bytes(key[:NUMBER_BYTES], "big")
+        if not (found := SETS.get((algorithm, number))):
+            raise Malformed(f"{algorithm} has no set with the number {number}", is_foreign=True)
+        if len(key) != found.key_bytes:
+            raise Malformed(
+                f"its key has {len(key)} bytes, but {found.name} takes {found.key_bytes}",
+                is_foreign=abs(len(key) - found.key_bytes) > _NEAR_BYTES,
+            )
+        self.params = params_of(found)
+        self.raw = key
+        self.identifier = key[-found.n :]
+
+    def verify(
+        self, signature: bytes, message: Message, engine: str | Engine, opted_in: bool
+    ) -> None:
+        pieces = pieces_of(message)
+        self.params.judge(engine)  # refuses all but the processor
+        self._check_size(signature)
+        stream = Stream(self.params.set, self.raw)
+        stream.signature(signature[: stream.head_bytes])
+        for piece in pieces:
+            stream.message(piece)
+        stream.signature(signature[stream.head_bytes :])
+        if (status := stream.finish()) == Status.LEAF:
+            raise InvalidSignature("invalid signature: its index is beyond this key's last")
+        if status != Status.OK:
+            raise InvalidSignature("invalid signature: it does not match this message and key")
+
+    def index_of(self, signature: bytes) -> int:
+        return self.params.set.index_of(signature)
+
+    def _check_size(self, signature: bytes) -> None:
+        ours, size = self.params.set, len(signature)
+        if size == ours.signature_bytes:
+            return
+        twin = SETS[XMSS_MT, ours.number]
+        if (twin.key_bytes, twin.signature_bytes) == (ours.key_bytes, size):
+            raise InvalidSignature(
+                f"not an {ours.name} signature: it has the size of {twin.name}, whose raw keys "
+                f"look the same; if the key is one of those, give --scheme {twin.name}"
+            )
+        if size < ours.signature_bytes:
+            raise Malformed(f"it is truncated, with {size:,} bytes of {ours.signature_bytes:,}")
+        raise Malformed(f"it has more than {ours.signature_bytes:,} bytes")
+
+
+def heading_of(signature: bytes) -> Heading:
+    """The size gives the height and n but not the hash, and the index must fit the height."""
+    found = _SINGLE_TREES.get(len(signature))
+    if not found or (index := found.index_of(signature)) >> found.height:
+        raise Malformed("it has not the size and the index of an XMSS signature", is_foreign=True)
+    params = Params(
+        algorithm=XMSS,
+        name=f"XMSS-*_{found.height}_{8 * found.n}",
+        hash="an unstated hash",
+        signature_bytes=found.signature_bytes,
+        digest=params_of(found).digest,
+    )
+    return Heading(params, index)
