@@ -2,6 +2,7 @@
 #include "keys.h"
 #include "wipe.h"
 #include <merklink/stream.h>
+#include <merklink/xmss_stream.h>
 
 /* So that large variables share the stack in turn, and all secrets lie below mkl_attest(). */
 #define OWN_FRAME __attribute__((noinline))
@@ -18,13 +19,27 @@ mkl_status mkl_read_memory(void *start, size_t offset, uint8_t *out, size_t leng
     return MKL_OK;
 }
 
+/* An XMSS key is longer than any of HSS, or else starts with more than HSS has levels. */
+static bool has_xmss_key(const mkl_prover *prover) {
+    const size_t length = prover->verifier_key_length;
+    return length > MKL_MAX_PUBLIC_KEY_BYTES ||
+           (length >= 4 && mkl_load_u32(prover->verifier_key) > MKL_MAX_LEVELS);
+}
+
 OWN_FRAME static bool is_from_our_verifier(const mkl_prover *prover, mkl_request *request,
                                            const mkl_source *signature) {
     const mkl_source message = {mkl_read_memory, request, sizeof *request};
+    if (memcmp(request->tag, MKL_REQUEST_TAG, sizeof request->tag) != 0) {
+        return false;
+    }
+    if ((MKL_SCHEMES)&MKL_WITH_XMSS && has_xmss_key(prover)) {
+        mkl_xmss_stream stream;
+        mkl_xmss_stream_begin(&stream, "XMSS", prover->verifier_key, prover->verifier_key_length);
+        return mkl_xmss_stream_read(&stream, signature, &message) == MKL_OK;
+    }
     mkl_hss_stream stream;
     mkl_hss_stream_begin(&stream, prover->verifier_key, prover->verifier_key_length);
-    return memcmp(request->tag, MKL_REQUEST_TAG, sizeof request->tag) == 0 &&
-           mkl_hss_stream_read(&stream, signature, &message) == MKL_OK;
+    return mkl_hss_stream_read(&stream, signature, &message) == MKL_OK;
 }
 
 OWN_FRAME static void sign_statement(const mkl_key_chain *chain, mkl_statement *statement,

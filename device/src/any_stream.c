@@ -40,6 +40,15 @@ static mkl_status begin_ml_dsa(mkl_stream *stream, const mkl_stream_key *key) {
 }
 #endif
 
+#if (MKL_SCHEMES) & MKL_WITH_XMSS
+static mkl_status begin_xmss(mkl_stream *stream, const mkl_stream_key *key) {
+    if (key->context_length || key->digest) {
+        return refuse(stream, MKL_ERR_ARGUMENT);
+    }
+    return mkl_xmss_stream_begin(&stream->of.xmss, key->set, key->bytes, key->length);
+}
+#endif
+
 #if ((MKL_SCHEMES)&MKL_WITH_FALCON) && ((MKL_HASHES)&MKL_WITH_SHAKE256)
 static mkl_status begin_falcon(mkl_stream *stream, const mkl_stream_key *key) {
     if (key->set || key->context_length) {

@@ -9,17 +9,24 @@
 #include <merklink/ml_dsa_stream.h>
 #include <merklink/slh_stream.h>
 #include <merklink/stream.h>
+#include <merklink/xmss_stream.h>
 
 /* These numbers never change, so a boot loader may store them. */
-typedef enum { MKL_HSS = 1, MKL_SLH_DSA = 2, MKL_ML_DSA = 3, MKL_FALCON = 5 } mkl_scheme_id;
+typedef enum {
+    MKL_HSS = 1,
+    MKL_SLH_DSA = 2,
+    MKL_ML_DSA = 3,
+    MKL_XMSS = 4,
+    MKL_FALCON = 5
+} mkl_scheme_id;
 
 /* What a signature is checked against. Fill it in by name, and leave the other members zero. */
 typedef struct {
     mkl_scheme_id scheme;
     const uint8_t *bytes; /* the public key */
     size_t length;
-    const char *set;        /* for SLH-DSA and ML-DSA, whose keys do not name their set */
-    const uint8_t *context; /* for those two; it must last until the head is in */
+    const char *set;        /* for all but HSS; see each scheme's header */
+    const uint8_t *context; /* for SLH-DSA and ML-DSA; it must last until the head is in */
     size_t context_length;
     /*
      * In place of `bytes`, for a scheme with large keys: the key's hash, of `length` bytes, which

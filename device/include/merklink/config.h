@@ -9,11 +9,12 @@
 #define MKL_WITH_SHA256              0x0001U /* 1 << its row in hashes.def */
 #define MKL_WITH_SHAKE256            0x0002U
 #define MKL_WITH_EXPERIMENTAL_HASHES 0x7ffcU /* every later row */
-#define MKL_WITH_SHA512              0x8000U /* for SLH-DSA's larger SHA2 sets, and SDS-OTS */
+#define MKL_WITH_SHA512              0x8000U /* for SLH-DSA's and XMSS's larger sets, and SDS-OTS */
 
 #define MKL_WITH_HSS     0x10000U
 #define MKL_WITH_SLH_DSA 0x20000U
 #define MKL_WITH_ML_DSA  0x40000U  /* it needs MKL_WITH_SHAKE256 */
+#define MKL_WITH_XMSS    0x80000U  /* and XMSS^MT */
 #define MKL_WITH_FALCON  0x100000U /* experimental; it needs MKL_WITH_SHAKE256 */
 
 #ifdef MKL_CONFIG_FILE

@@ -12,16 +12,10 @@ static bool is_shake128(const mkl_xmss_hasher *hasher) {
     return MKL_CHOSEN(MKL_SHAKE256) && hasher->params.hash == MKL_XMSS_SHAKE128;
 }
 
-/* SHAKE128's block does not fit an mkl_hash, so its bytes go straight into SHAKE256's sponge. */
+/* SHAKE128's block does not fit an mkl_hash, so its bytes go straight into the sponge. */
 static void add_to_sponge(mkl_hash *hash, unsigned at, uint8_t byte) {
     const uint64_t shifted = (uint32_t)byte << 8 * (at % 4);
     hash->words.u64[at / 8] ^= at & 4 ? shifted << 32 : shifted;
-}
-
-/* Absorbing zeros only permutes. */
-static void permute(mkl_hash *hash) {
-    memset(hash->block, 0, sizeof hash->block);
-    hash->absorb(&hash->words, hash->block, 1);
 }
 
 static void start_plain(mkl_xmss_hasher *hasher) {
@@ -51,7 +45,7 @@ void mkl_xmss_update(mkl_xmss_hasher *hasher, const uint8_t *bytes, size_t lengt
     for (size_t i = 0; i < length; i++) {
         add_to_sponge(hash, hash->pending, bytes[i]);
         if (++hash->pending == SHAKE128_RATE_BYTES) {
-            permute(hash);
+            mkl_keccak_permute(hash->words.u64);
             hash->pending = 0;
         }
     }
@@ -65,7 +59,7 @@ void mkl_xmss_finish(mkl_xmss_hasher *hasher, uint8_t *digest) {
     }
     add_to_sponge(hash, hash->pending, 0x1f);
     add_to_sponge(hash, SHAKE128_RATE_BYTES - 1, 0x80);
-    permute(hash);
+    mkl_keccak_permute(hash->words.u64);
     for (unsigned i = 0; i < hash->n / 8; i++) {
         mkl_store_le64(digest + 8 * i, hash->words.u64[i]);
     }

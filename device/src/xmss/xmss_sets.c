@@ -45,7 +45,8 @@ mkl_status mkl_xmss_find_set(mkl_xmss_params *params, const char *name, uint32_t
     const uint32_t per_family = after_multi ? MULTI_SHAPES : SINGLE_SHAPES;
     const uint32_t family = (number - 1) / per_family;
     const uint32_t shape = (number - 1) % per_family + (after_multi ? SINGLE_SHAPES : 0);
-    if (family >= sizeof families / sizeof families[0] || !(families[family].needs & (MKL_HASHES))) {
+    if (family >= sizeof families / sizeof families[0] ||
+        !(families[family].needs & (MKL_HASHES))) {
         return MKL_ERR_TYPE;
     }
     if (rest && *rest) {

@@ -36,6 +36,7 @@ class CpuEngine(Engine):
         if threads is not None and not 1 <= threads <= MAX_THREADS:
             raise InvalidInput(f"threads must be 1 to {MAX_THREADS}, not {threads}")
         self.threads: int = threads or lib.mkl_cpu_cores()
+        self.backend = backend
         self.steps_per_slice = self.threads * _SLICE_STEPS_PER_THREAD
         pointer = ctypes.POINTER(library.Engine)()
         status = lib.mkl_cpu_engine_new(pointer, self.threads, backend and backend.encode())

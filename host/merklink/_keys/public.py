@@ -153,7 +153,8 @@ class PublicKey(Described):
 
     @property
     def _file_format(self) -> Format:
-        return "raw" if self._algorithm.key_bytes is None else "pem"
+        names_itself = self._algorithm.key_bytes is None and not self._algorithm.raw_key_misleads
+        return "raw" if names_itself else "pem"
 
     @property
     def _cose(self) -> Cose:

@@ -55,6 +55,8 @@ class Algorithm:
     experimental: bool = False
     # Whether an earlier standard put the key into an OCTET STRING within its SPKI.
     was_wrapped: bool = False
+    # Whether a raw key would be read as another algorithm's, so that files hold it in PEM.
+    raw_key_misleads: bool = False
     takes_context: bool = False  # a string that is signed with the message, as in FIPS 204 and 205
 
     def __str__(self) -> str:

@@ -20,6 +20,9 @@ from merklink._schemes.scheme import Algorithm, Heading, Malformed, Params, Sche
 from merklink._schemes.slh_dsa import params as slh_params
 from merklink._schemes.slh_dsa import sets as slh_sets
 from merklink._schemes.slh_dsa import verifier as slh_verifier
+from merklink._schemes.xmss import params as xmss_params
+from merklink._schemes.xmss import sets as xmss_sets
+from merklink._schemes.xmss import verifier as xmss_verifier
 
 # The first is the default.
 SCHEMES = [
@@ -57,6 +60,29 @@ SCHEMES = [
         "give ML-DSA-44, ML-DSA-65 or ML-DSA-87.",
         parse_params=ml_dsa_params.parse,
         read_key=ml_dsa_verifier.MlDsaVerifier,
+    ),
+    Scheme(
+        name="XMSS",
+        algorithms=[xmss_sets.XMSS],
+        stateful=True,
+        params_start=r"XMSS(?!\^?MT)",
+        params_help="For an XMSS key, which makes 2^HEIGHT signatures, give XMSS-SHA2_HEIGHT_256 "
+        "with a height of 10, 16 or 20.",
+        parse_params=xmss_params.parse,
+        read_key=xmss_verifier.XmssVerifier,
+        read_signature=xmss_verifier.heading_of,
+        in_prover=True,
+        hash_based=True,
+    ),
+    Scheme(
+        name="XMSS^MT",
+        algorithms=[xmss_sets.XMSS_MT],
+        stateful=True,
+        params_start=r"XMSS\^?MT",
+        params_help="",
+        parse_params=xmss_params.parse,
+        read_key=xmss_verifier.XmssVerifier,
+        hash_based=True,
     ),
     Scheme(
         name="Falcon",
@@ -164,7 +190,7 @@ def _first_to_read(readers: list[Callable[[bytes], _Read]], raw: bytes) -> _Read
             return read(raw)
         except Malformed as refusal:
             causes.append((refusal.is_foreign, str(refusal)))
-    is_foreign, cause = min(causes, key=lambda each: each[0])
+    is_foreign, cause = min(causes, key=lambda each: each[0])  # of equals, the first row's
     raise Malformed(cause, is_foreign=is_foreign)
 
 

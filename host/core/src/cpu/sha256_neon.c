@@ -12,4 +12,4 @@ const mkl_backend mkl_sha256_neon = {.name = "neon",
                                      .walk = walk_lanes,
                                      .slh_walk = slh_walk_lanes,
                                      .digest = digest_lanes,
-.xmss_walk = xmss_walk_lanes};
+                                     .xmss_walk = xmss_walk_lanes};

@@ -313,4 +313,4 @@ const mkl_backend mkl_sha256_shani = {.name = "sha-ni",
                                       .sha256_blocks = absorb,
                                       .slh_walk = slh_walk,
                                       .digest = digest,
-.xmss_walk = xmss_walk};
+                                      .xmss_walk = xmss_walk};

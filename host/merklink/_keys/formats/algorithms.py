@@ -15,8 +15,6 @@ _NAMES = {
     "1.3.101.111": "X448",
     "1.3.101.112": "Ed25519",
     "1.3.101.113": "Ed448",
-    "1.3.6.1.5.5.7.6.34": "XMSS",
-    "1.3.6.1.5.5.7.6.35": "XMSS^MT",
     **{f"1.3.6.1.5.5.7.6.{arc}": "composite ML-DSA" for arc in range(37, 55)},
     **{f"{_NIST}.3.{arc}": "HashML-DSA" for arc in range(32, 35)},
     **{f"{_NIST}.3.{arc}": "HashSLH-DSA" for arc in range(35, 47)},
