@@ -10,7 +10,8 @@ import pytest
 from keys.support import Relay, index_of
 from merklink import PrivateKey
 
-# Every fault, and every scenario but the migration, at least once. The other pairs are long.
+OF_ANY_KEY = ("sign", "give_back", "split", "keygen")
+# Every fault, and every LMS scenario but the migration, at least once. The other pairs are long.
 QUICK_FAULTS = {
     ("kill", "sign"),
     ("kill", "split"),
@@ -30,17 +31,18 @@ def under_faults(run_under_faults):
     [
         pytest.param(mode, what, marks=[] if (mode, what) in QUICK_FAULTS else pytest.mark.long)
         for mode in ("kill", "fail once", "disk full")
-        for what in ("sign", "give_back", "split", "keygen", "import_", "migrate")
+        for what in (*OF_ANY_KEY, "import_", "migrate", *(f"xmss {each}" for each in OF_ANY_KEY))
     ],
 )
 def test_a_fault_at_each_step(under_faults, mode, scenario):
     assert int(under_faults(mode, scenario)[-1]) > 40
 
 
-def test_an_index_is_synced_before_its_signature_is_written(under_faults, tmp_path):
+@pytest.mark.parametrize("scenario", ["sign", "xmss sign"])
+def test_an_index_is_synced_before_its_signature_is_written(under_faults, tmp_path, scenario):
     """All that was written or unlinked is synced before the first byte of a signature."""
     unsynced, touched = set(), set()
-    for line in under_faults("trace", "sign"):
+    for line in under_faults("trace", scenario):
         call, _, name = line.partition(" ")
         path = tmp_path / "start" / name
         if call == "write" and path.name.startswith((".merklink-", "#")):  # or has no name yet

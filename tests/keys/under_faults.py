@@ -1,6 +1,7 @@
 """Runs with faults.c preloaded: spoils each step of a command in turn, in a forked child.
 
 Usage: under_faults.py LIBRARY MODE SCENARIO, in an empty folder. Prints how many steps there were.
+A scenario runs on LMS keys, unless its name starts with "xmss ".
 """
 
 import ctypes
@@ -27,10 +28,11 @@ faults = ctypes.CDLL(sys.argv[1])
 faults.faults_struck.restype = ctypes.c_bool
 faults.faults_trace.restype = ctypes.c_char_p
 mode = MODES[sys.argv[2]]
+PARAMS = "XMSS-SHA2_10_256" if sys.argv[3].startswith("xmss ") else "5/1,5/1"
 
 
 def sign():
-    """Three signatures across a change of tree."""
+    """Three signatures across a change of tree, or of XMSS's subtree."""
     return _cli.run(["sign", "a.key", *MESSAGES])
 
 
@@ -54,7 +56,7 @@ def split():
 
 
 def keygen():
-    return _cli.run(["keygen", "b", "--params", "5/1,5/1"])
+    return _cli.run(["keygen", "b", "--params", PARAMS])
 
 
 def import_():
@@ -119,12 +121,12 @@ def main():
     (home / "start").mkdir()
     os.chdir("start")
     os.environ["XDG_STATE_HOME"] = str(Path.cwd())
-    with PrivateKey.generate("a.key", "5/1,5/1") as key:
+    with PrivateKey.generate("a.key", PARAMS) as key:
         key.advance(29)
         key.sign(b"")
     for name in MESSAGES:
         Path(name).write_text(name)
-    scenario = globals()[sys.argv[3]]
+    scenario = globals()[sys.argv[3].removeprefix("xmss ")]
     if scenario is import_:
         prepare_import()
     if scenario is migrate:

@@ -1,3 +1,4 @@
+import base64
 import io
 from pathlib import Path
 from random import Random
@@ -7,6 +8,7 @@ import pytest
 from merklink import InvalidInput, InvalidSignature, PublicKey, SignatureInfo
 from merklink._core.library import Status
 from merklink._keys.public import key_of
+from merklink._pki.certificate import Certificate
 from merklink._schemes.xmss.native import Stream
 from merklink._schemes.xmss.params import parse
 from merklink._schemes.xmss.sets import SETS
@@ -75,17 +77,12 @@ def test_pieces_may_have_any_size_but_must_keep_their_order():
 def test_rfc_9802s_certificates(cli, vectors, file, name):
     path = vectors / f"schemes/{file}_cert.pem"
     assert cli("info", path, "--json").json["params"] == name
-    cli("verify", path, path)
+    certificate = Certificate.open(path)
+    assert certificate.issued(certificate)
     cli("export", path, "--format", "pem", "-o", "key.pem")
     key = PublicKey.open("key.pem")
     assert key == PublicKey.open(path) == PublicKey.from_public_bytes(key.public_bytes())
-    assert key.public_bytes("der") in plain_der(path)
-
-
-def plain_der(path):
-    import base64
-
-    return base64.b64decode(path.read_text().split("-----")[2])
+    assert key.public_bytes("der") in base64.b64decode(path.read_text().split("-----")[2])
 
 
 def test_a_raw_key_is_xmss_unless_the_scheme_is_named(cli):

@@ -49,7 +49,7 @@ def _format_of_public_file(key_path: Path) -> str:
     "--params",
     default=table.DEFAULT_PARAMS,
     show_default=True,
-    help=" ".join(scheme.params_help for scheme in table.SCHEMES),
+    help=" ".join(scheme.params_help for scheme in table.SCHEMES if scheme.params_help),
 )
 @click.option(
     "--hash",
