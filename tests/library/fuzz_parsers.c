@@ -6,6 +6,7 @@
  */
 #include "../core/slh_support.h"
 #include "fuzz_ml_dsa.h"
+#include "fuzz_xmss.h"
 
 static const char MESSAGE[] = "fuzz";
 
@@ -91,6 +92,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     save_and_reload(signer, "tall-cache");
     mkl_signer_free(signer);
     sign_with_slh_dsa();
+    sign_with_xmss();
+    write_seed("xmss", xmss_sample, sizeof xmss_sample);
     write_seed("ml-dsa-signature", make_ml_dsa_signature(), ML_DSA_SIGNATURE_BYTES);
     return 0;
 }
@@ -157,6 +160,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length) {
     try_as_key_and_signature(data, length);
     try_as_stream(data, length);
     try_as_slh_signature(data, length);
+    try_as_xmss(data, length);
     try_as_ml_dsa_signature(data, length);
     try_as_cache(small, LEVELS, data, length);
     try_as_cache(&tall, 1, data, length);

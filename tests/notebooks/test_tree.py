@@ -35,5 +35,7 @@ def test_the_leaves_and_their_siblings_are_marked_and_labelled_legibly(tmp_path,
 
 
 def test_only_a_signature_is_drawn():
-    with pytest.raises(InvalidSignature, match="not an LMS signature"):
+    with pytest.raises(InvalidSignature, match="not an LMS or XMSS signature"):
         draw_tree(b"hello")
+    with pytest.raises(InvalidSignature, match="this one is XMSS"):
+        draw_tree(bytes(2500))

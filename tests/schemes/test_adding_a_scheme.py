@@ -204,7 +204,8 @@ def test_what_only_lms_can_serve_refuses_it_before_anything_is_spent(cli):
         "attest status --key toy.key",
         "import toy.prv --no-signature",
     ):
-        assert "takes only LMS keys, not TOY-16" in cli(*command.split(), status=2).err
+        schemes = "LMS" if command.startswith("import") else "LMS or XMSS"
+        assert f"takes only {schemes} keys, not TOY-16" in cli(*command.split(), status=2).err
     assert cli("info", "maker.key", "--json").json["index"] == 0
 
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from merklink._core.lms_params import ParameterSet
+from merklink._errors import InvalidSignature
 from merklink._keys.signature import SignatureInfo
 from merklink._presentation.extras import needing_notebooks
 from merklink._schemes.hss.levels import leaves_of, parse_levels
@@ -42,6 +43,8 @@ def draw_tree(signature: bytes) -> "Figure":
         from matplotlib.lines import Line2D
 
     info = SignatureInfo.parse(signature)
+    if info.params.startswith("XMSS"):
+        raise InvalidSignature("only an LMS signature can be drawn, and this one is XMSS")
     levels = parse_levels(info.params, info.hash)
     rows = sum(level.height + _ROWS_BETWEEN for level in levels)
     figure = pyplot.figure(figsize=(9, (rows + 3) * _ROW_INCHES), facecolor="white")
