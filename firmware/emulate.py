@@ -107,7 +107,8 @@ def main(
     command += ["-display", "none", "-monitor", "none", "-nic", "none"]
     command += ["-chardev", bridge, "-chardev", "stdio,id=console"]
     command += ["-object", memory, "-machine", "memory-backend=all", "-m", f"{MEMORY_MIB}M"]
-    command += ["-icount", "shift=0"] * count_instructions
+    # Without sleep=off, the clock would also count the time that QEMU takes to start.
+    command += ["-icount", "shift=0,sleep=off"] * count_instructions
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or QEMU would change the terminal's modes
     try:
         os.execvp(command[0], command)
