@@ -61,7 +61,7 @@ def test_a_transfer_is_the_image_the_manifest_and_any_code(report, table, rate):
     manifest = by_scheme(report["schemes"])["Falcon-512"]["manifest_bytes"]
     rows = by_scheme(report[table])
     sent = [value * rate - manifest for key, value in rows["Falcon-512"].items() if "second" in key]
-    assert sent == pytest.approx([5_000, 50_000, 107_613, 250_000])
+    assert sent == pytest.approx([5_000, 50_000, 50_000 + schemes.FALCON_CODE_BYTES, 250_000])
     assert rows["RSA-2048"]["firmware_and_crypto_seconds"] is None
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from m3 import falcon
 from m3.rows import measure
+from merklink._bench.schemes import FALCON_CODE_BYTES
 from merklink._core.library import Status
 from schemes.falcon_cases import edge_cases, made_up, mutations, pqclean_accepts, vectors_in
 
@@ -33,6 +34,12 @@ def test_it_fits_its_budget_and_beats_the_paper(for_512, piece):
     assert 2048 < row.ram <= 3500
     assert 1000 < row.code <= 5500
     assert row.instructions < PAPERS_INSTRUCTIONS
+
+
+@pytest.mark.long
+def test_the_comparison_quotes_this_builds_size(tmp_path):
+    sizes = falcon.build(tmp_path, 512, fast=False).sizes()
+    assert sizes["code"] + sizes["hash"] == pytest.approx(FALCON_CODE_BYTES, rel=0.03)
 
 
 def test_edge_cases(for_512):

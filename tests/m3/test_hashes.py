@@ -5,22 +5,35 @@ import random
 
 import pytest
 
-from m3.machine import FAST, Program
+from m3 import gonzalez, hss, slh
+from m3.machine import DEVICE, FAST, RV32, Program, building_for, part_archive
+from m3.rows import measure
+from merklink._schemes.slh_dsa.sets import slh_named
 
 SHA256, SHAKE256 = 0, 1
 ORACLES = {
     SHA256: lambda message: hashlib.sha256(message).digest(),
     SHAKE256: lambda message: hashlib.shake_256(message).digest(32),
 }
+HASHES = "SHA256", "SHAKE256", FAST
+
+
+def built(folder, *parts):
+    files = [file for part in parts for file in DEVICE.glob(f"src/{part}/*.c")]
+    return [part_archive(folder, HASHES, [], files)]
 
 
 @pytest.fixture(scope="module")
-def fast(tmp_path_factory):
-    return Program(tmp_path_factory.mktemp("fast"), "hashes.c", ("SHA256", "SHAKE256", FAST))
+def archives(tmp_path_factory):
+    return built(tmp_path_factory.mktemp("archive"), "hash", "hss", "slh")
 
 
-@pytest.mark.parametrize("function", ORACLES)
-def test_it_agrees_with_hashlib_at_every_length_and_alignment(fast, function):
+@pytest.fixture(scope="module")
+def fast(tmp_path_factory, archives):
+    return Program(tmp_path_factory.mktemp("fast"), "hashes.c", HASHES, archives=archives)
+
+
+def check_every_length_and_alignment(fast, function):
     rng = random.Random(function)
     messages = [rng.randbytes(length) for length in [*range(280), 1000]]
     cases = []
@@ -30,9 +43,34 @@ def test_it_agrees_with_hashlib_at_every_length_and_alignment(fast, function):
     assert [each["digest"] for each in fast.run(cases)] == list(map(ORACLES[function], messages))
 
 
+@pytest.mark.parametrize("function", ORACLES)
+def test_the_assembly_agrees_with_hashlib(fast, function):
+    check_every_length_and_alignment(fast, function)
+
+
+@pytest.mark.long
+def test_the_portable_c_agrees_with_hashlib(tmp_path):
+    with building_for(RV32):
+        program = Program(tmp_path, "hashes.c", HASHES, archives=built(tmp_path, "hash"))
+    for function in ORACLES:
+        check_every_length_and_alignment(program, function)
+
+
 @pytest.mark.parametrize(
     ("function", "block", "limit"), [(SHA256, 64, 2000), (SHAKE256, 136, 9500)]
 )
 def test_a_block_stays_within_its_instructions(fast, function, block, limit):
     none, hundred = fast.run((function, 1 << 20, 0, bytes(block * count)) for count in (0, 100))
     assert limit / 2 < (hundred["instructions"] - none["instructions"]) / 100 <= limit
+
+
+def test_hss_takes_half_the_small_builds_instructions(tmp_path, archives):
+    program = Program(tmp_path, "hss.c", HASHES, archives=archives)
+    cases = [hss.in_pieces(*each, 64) for each in hss.signed(tmp_path, "5/4,5/4", "sha256", 16)]
+    assert measure("HSS", program, cases).instructions <= 5_490_000 / 2
+
+
+def test_slh_dsa_takes_half_too_and_less_than_the_papers_sphincs(tmp_path, archives):
+    name, program = "SLH-DSA-SHA2-128f", Program(tmp_path, "slh.c", HASHES, archives=archives)
+    row = measure(name, program, [slh.case(*each) for each in slh.signed(slh_named(name), 4)])
+    assert row.instructions <= min(33_300_000 / 2, gonzalez.PAPER[name].instructions)

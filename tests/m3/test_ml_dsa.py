@@ -2,6 +2,7 @@ import pytest
 
 from m3 import ml_dsa
 from m3.rows import measure
+from merklink._bench.schemes import ML_DSA_CODE_BYTES
 from merklink._core.library import Status
 from merklink._schemes.ml_dsa.sets import ML_DSA_SETS
 from ml_dsa.cases import judged, published, signed
@@ -31,6 +32,11 @@ def test_it_fits_its_budgets(smallest, largest):
     assert 4096 < small.ram <= 5120 and large.ram <= 8192
     assert 2000 < small.code <= large.code <= 6000
     assert small.instructions < PAPERS_INSTRUCTIONS
+
+
+def test_the_comparison_quotes_this_builds_size(largest):
+    sizes = largest.sizes()
+    assert sizes["code"] + sizes["hash"] == pytest.approx(ML_DSA_CODE_BYTES, rel=0.03)
 
 
 def test_a_stream_without_room_for_a_set_refuses_it(smallest):

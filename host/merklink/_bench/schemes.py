@@ -23,8 +23,9 @@ from merklink.update._envelope_writer import encode_front
 from merklink.update._manifest import Component, Manifest, identify
 
 IMAGE_NAME, IMAGE_BYTES = "firmware.bin", 50_000
-# The streaming verifiers with SHA-256 on a Cortex-M3. tests/m3 holds them within 3% of a build.
-HSS_CODE_BYTES, SLH_DSA_CODE_BYTES = 2514, 3597
+# The streaming verifiers and their small hashes on a Cortex-M3. tests/m3 holds each within 3%.
+HSS_CODE_BYTES, SLH_DSA_CODE_BYTES = 2580, 3597
+ML_DSA_CODE_BYTES, FALCON_CODE_BYTES = 8015, 7022
 
 _VERIFICATIONS = 32
 _COLUMNS = (
@@ -61,8 +62,8 @@ _CLASSICAL = (
     _Scheme("RSA-2048", partial(peers.rsa, 2048), post_quantum=False),
 )
 _LATTICES = (
-    _Scheme("ML-DSA-44", peers.ml_dsa_44, 11_664, "published"),  # for its forerunner, Dilithium
-    _Scheme("Falcon-512", peers.falcon_512, 57_613, "published"),
+    _Scheme("ML-DSA-44", peers.ml_dsa_44, ML_DSA_CODE_BYTES, "built"),
+    _Scheme("Falcon-512", peers.falcon_512, FALCON_CODE_BYTES, "built"),
 )
 # The first has the size of the paper's LMS signature.
 _HSS = {"HSS 5/4,5/4": "5/4,5/4", "LMS 10/8": "10/8", "HSS 10/8,10/8": "10/8,10/8"}
