@@ -126,6 +126,7 @@ nav:
       - Proofs: evidence/proofs.md
       - Anthony et al.: evidence/anthony.md
       - Gonzalez et al.: evidence/gonzalez.md
+      - Checks of the other schemes: evidence/schemes.md
       - Banegas et al.: evidence/banegas.md
       - Román et al.: evidence/roman.md
       - Kampanakis et al.: evidence/kampanakis.md

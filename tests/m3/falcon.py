@@ -8,8 +8,12 @@ from schemes.falcon_cases import HEAD_BYTES, made_up
 
 def build(folder, largest, *, fast=True):
     hashes = ("SHA256", "SHAKE256", *[FAST] * fast)
-    flags = [f"-DMKL_FALCON_LARGEST={largest}"]
-    files = [*DEVICE.glob("src/falcon/*.c"), *DEVICE.glob("src/hash/*.c")]
+    flags = [f"-DMKL_FALCON_LARGEST={largest}", "-UMKL_SCHEMES", "-DMKL_SCHEMES=MKL_WITH_FALCON"]
+    files = [
+        DEVICE / "src/any_stream.c",
+        *DEVICE.glob("src/falcon/*.c"),
+        *DEVICE.glob("src/hash/*.c"),
+    ]
     return Program(folder, "falcon.c", hashes, flags, [part_archive(folder, hashes, flags, files)])
 
 
