@@ -151,7 +151,7 @@ def test_a_closed_key_does_not_sign(key):
 
 
 def test_the_link_refuses_it(key):
-    with pytest.raises(InvalidInput, match="takes only LMS.* keys, not SLH"):
+    with pytest.raises(InvalidInput, match=r"takes only LMS.* keys, not SLH"):
         sign_message(key, b"hello")
 
 
