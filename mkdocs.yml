@@ -65,6 +65,7 @@ nav:
       - Certificates: guides/certificates.md
       - SLH-DSA: guides/slh-dsa.md
       - ML-DSA: guides/ml-dsa.md
+      - XMSS: guides/xmss.md
       - Signing with another program: guides/sign-with.md
       - Moving from hash-sigs: guides/hash-sigs.md
       - Overlays: guides/overlays.md

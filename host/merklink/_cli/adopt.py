@@ -23,7 +23,7 @@ _DANGER = (
 )
 @json_option
 def command(key_path: Path, yes: bool, as_json: bool) -> None:
-    """Let an LMS key that was made elsewhere sign on this machine.
+    """Let an LMS or XMSS key that was made elsewhere sign on this machine.
 
     Two copies of a key would sign with the same one-time keys, which lets anyone forge signatures.
     So a key from another machine, user or container does not sign until you adopt it.

@@ -11,7 +11,7 @@ from merklink._keys.private import StatefulPrivateKey
 @click.argument("count", metavar="N", type=int)
 @json_option
 def command(key_path: Path, count: int, as_json: bool) -> None:
-    """Skip the next N one-time keys of an LMS key, as if they had signed.
+    """Skip the next N one-time keys of an LMS or XMSS key, as if they had signed.
 
     This cannot be undone. Use it when a key file may be behind, so that it passes every index that
     may have been used. When merklink refuses an old copy of a key, its message gives the N to use.

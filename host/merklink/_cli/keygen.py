@@ -74,7 +74,8 @@ def _format_of_public_file(key_path: Path) -> str:
     "identifier",
     metavar="HEX",
     callback=_from_hex,
-    help="For tests only, with --seed: the 16-byte identifier I of an LMS key's top tree.",
+    help="For tests only, with --seed: the 16-byte identifier I of an LMS key's top tree, "
+    "or XMSS's public SEED, for which --seed is S_XMSS and SK_PRF, joined.",
 )
 @experimental_option
 @force_option

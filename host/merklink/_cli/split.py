@@ -20,7 +20,7 @@ from merklink._presentation.progress import progress_bar
 @engine_option
 @json_option
 def command(key_path: Path, new: str, count: int | None, engine: str, as_json: bool) -> None:
-    """Move some of an LMS key's unused one-time keys into a new file, NEW.key.
+    """Move some of an LMS or XMSS key's unused one-time keys into a new file, NEW.key.
 
     This is the safe way to make a backup or a second signer. Both files sign for the same public
     key, and never with the same one-time key. Both hold the whole secret, so guard NEW.key as you

@@ -37,9 +37,10 @@ _log = logging.getLogger("merklink")
 class PrivateKey(Described, Closing):
     """A private key file that is open for signing. Get one from `generate` or `open`.
 
-    Both return a `StatefulPrivateKey` for LMS, and a `StatelessPrivateKey` for SLH-DSA or ML-DSA.
-    If you call them on one of those two classes, as in `StatefulPrivateKey.open(path)`, they raise
-    `InvalidInput` for a key of the other kind, so a type checker knows what the key can do.
+    Both return a `StatefulPrivateKey` for LMS and XMSS, and a `StatelessPrivateKey` for SLH-DSA or
+    ML-DSA. If you call them on one of those two classes, as in `StatefulPrivateKey.open(path)`,
+    they raise `InvalidInput` for a key of the other kind, so a type checker knows what the key can
+    do.
 
     Use the key in a `with` block, or call `close`. Any number of threads and processes may sign
     with one file at once.
@@ -318,7 +319,7 @@ class StatelessPrivateKey(PrivateKey):
 
 
 class StatefulPrivateKey(PrivateKey):
-    """An LMS private key. Its file records which of its one-time keys have been used.
+    """An LMS or XMSS private key. Its file records which of its one-time keys have been used.
 
     It has the members of `PrivateKey`, and also `advance` and `split`. It cannot be copied, pickled
     or exported, since two copies would use the same one-time keys.

@@ -42,7 +42,7 @@ def misfit(signature: bytes, algorithm: Algorithm, error: Malformed) -> InvalidS
 
 @dataclass(frozen=True, kw_only=True)
 class SignatureInfo(Described):
-    """The parameters and the index that an LMS signature states. Get one from `parse`.
+    """The parameters and the index that an LMS or XMSS signature states. Get one from `parse`.
 
     They are only claims until the signature has been verified.
     """
@@ -58,7 +58,7 @@ class SignatureInfo(Described):
 
     @classmethod
     def parse(cls, signature: bytes) -> "SignatureInfo":
-        """Read the bytes of an LMS signature, without verifying it.
+        """Read the bytes of an LMS or XMSS signature, without verifying it.
 
         It raises `InvalidSignature` for anything else, including an SLH-DSA signature, which does
         not state its parameters.
