@@ -83,6 +83,13 @@ def test_every_back_end_agrees_with_the_plain_code(backend):
     assert plain.l_tree(ends, first) == leaves[:32]
 
 
+def test_the_tallest_trees_larger_subtrees_give_the_same_signature(tmp_path, monkeypatch):
+    monkeypatch.setattr(signer, "_LEAST_SUBTREE_HEIGHT", 8)
+    with generate(tmp_path / "a.key") as key:
+        key.advance(777)
+        assert hashlib.sha256(key.sign(b"image")).hexdigest() == SIGNATURES[777]
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("height", [16, 20])
 def test_the_taller_trees_sign_to_their_last_index(tmp_path, height):

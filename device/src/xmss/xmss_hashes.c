@@ -2,7 +2,7 @@
 
 #include "hash/hash.h"
 
-enum { SHAKE128_RATE_BYTES = 168 };
+enum { SHAKE128_RATE_BYTES = 168, SHAKE128_N = 32 };
 
 void mkl_xmss_set_word(mkl_xmss_hasher *hasher, unsigned word, uint32_t value) {
     mkl_store_u32(hasher->address + 4 * word, value);
@@ -60,7 +60,7 @@ void mkl_xmss_finish(mkl_xmss_hasher *hasher, uint8_t *digest) {
     add_to_sponge(hash, hash->pending, 0x1f);
     add_to_sponge(hash, SHAKE128_RATE_BYTES - 1, 0x80);
     mkl_keccak_permute(hash->words.u64);
-    for (unsigned i = 0; i < hash->n / 8; i++) {
+    for (unsigned i = 0; i < SHAKE128_N / 8; i++) {
         mkl_store_le64(digest + 8 * i, hash->words.u64[i]);
     }
 }
