@@ -60,7 +60,7 @@ PROOFS = [
     Proof(
         "sha256",
         "hash_sha256.c",
-        Fault(_SHA256, "BLOCK_BYTES - hash->pending", "BLOCK_BYTES"),
+        Fault(_SHA256, "clear(hash, BLOCK_BYTES)", "clear(hash, BLOCK_BYTES + hash->pending)"),
         has_loop_contracts=False,
     ),
     Proof(
