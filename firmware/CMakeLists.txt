@@ -13,6 +13,7 @@ set(CMAKE_SYSTEM_NAME Generic)
 set(CMAKE_C_COMPILER ${BOARD_COMPILER})
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 project(merklink_firmware LANGUAGES C)
+set(CMAKE_C_STANDARD_LIBRARIES -lgcc)  # last, so that it serves the libraries too
 include(vendor_key.cmake)
 include(layout.cmake)
 
@@ -37,7 +38,7 @@ function(add_program name address size)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/program.ld)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES SUFFIX .elf LINK_DEPENDS ${script})
-  target_link_libraries(${name} PRIVATE common gcc)
+  target_link_libraries(${name} PRIVATE common)
   target_link_options(${name} PRIVATE ${BOARD_FLAGS} -nostdlib LINKER:--gc-sections,-Map=${name}.map
     LINKER:--defsym=PROGRAM_AT=${address},--defsym=PROGRAM_BYTES=${size}
     LINKER:--defsym=RAM_AT=${RAM_AT},--defsym=RAM_BYTES=${RAM_BYTES}
