@@ -64,6 +64,9 @@ nav:
       - A boot chain: guides/boot.md
       - Certificates: guides/certificates.md
       - SLH-DSA: guides/slh-dsa.md
+      - ML-DSA: guides/ml-dsa.md
+      - XMSS: guides/xmss.md
+      - Signing with another program: guides/sign-with.md
       - Moving from hash-sigs: guides/hash-sigs.md
       - Overlays: guides/overlays.md
       - The engine in your own design: guides/own-design.md
@@ -124,6 +127,7 @@ nav:
       - Proofs: evidence/proofs.md
       - Anthony et al.: evidence/anthony.md
       - Gonzalez et al.: evidence/gonzalez.md
+      - Checks of the other schemes: evidence/schemes.md
       - Banegas et al.: evidence/banegas.md
       - Román et al.: evidence/roman.md
       - Kampanakis et al.: evidence/kampanakis.md

@@ -16,7 +16,7 @@ static mkl_status refusal(const mkl_stream *stream) {
 
 #if (MKL_SCHEMES) & MKL_WITH_HSS
 static mkl_status begin_hss(mkl_stream *stream, const mkl_stream_key *key) {
-    if (key->set || key->context_length) {
+    if (key->set || key->context_length || key->digest) {
         return refuse(stream, MKL_ERR_ARGUMENT);
     }
     return mkl_hss_stream_begin(&stream->of.hss, key->bytes, key->length);
@@ -25,11 +25,37 @@ static mkl_status begin_hss(mkl_stream *stream, const mkl_stream_key *key) {
 
 #if (MKL_SCHEMES) & MKL_WITH_SLH_DSA
 static mkl_status begin_slh(mkl_stream *stream, const mkl_stream_key *key) {
-    if (!key->set) {
+    if (!key->set || key->digest) {
         return refuse(stream, MKL_ERR_ARGUMENT);
     }
     return mkl_slh_stream_begin(&stream->of.slh, key->set, key->bytes, key->length, key->context,
                                 key->context_length);
+}
+#endif
+
+#if ((MKL_SCHEMES)&MKL_WITH_ML_DSA) && ((MKL_HASHES)&MKL_WITH_SHAKE256)
+static mkl_status begin_ml_dsa(mkl_stream *stream, const mkl_stream_key *key) {
+    return mkl_ml_dsa_stream_begin(&stream->of.ml_dsa, key->set, key->bytes, key->digest,
+                                   key->length, key->context, key->context_length);
+}
+#endif
+
+#if (MKL_SCHEMES) & MKL_WITH_XMSS
+static mkl_status begin_xmss(mkl_stream *stream, const mkl_stream_key *key) {
+    if (key->context_length || key->digest) {
+        return refuse(stream, MKL_ERR_ARGUMENT);
+    }
+    return mkl_xmss_stream_begin(&stream->of.xmss, key->set, key->bytes, key->length);
+}
+#endif
+
+#if ((MKL_SCHEMES)&MKL_WITH_FALCON) && ((MKL_HASHES)&MKL_WITH_SHAKE256)
+static mkl_status begin_falcon(mkl_stream *stream, const mkl_stream_key *key) {
+    if (key->set || key->context_length) {
+        return refuse(stream, MKL_ERR_ARGUMENT);
+    }
+    return mkl_falcon_stream_begin_sized(&stream->of.falcon, sizeof stream->of.falcon, key->bytes,
+                                         key->digest, key->length);
 }
 #endif
 

@@ -5,20 +5,35 @@
 #ifndef MERKLINK_ANY_STREAM_H
 #define MERKLINK_ANY_STREAM_H
 
+#include <merklink/falcon_stream.h>
+#include <merklink/ml_dsa_stream.h>
 #include <merklink/slh_stream.h>
 #include <merklink/stream.h>
+#include <merklink/xmss_stream.h>
 
 /* These numbers never change, so a boot loader may store them. */
-typedef enum { MKL_HSS = 1, MKL_SLH_DSA = 2 } mkl_scheme_id;
+typedef enum {
+    MKL_HSS = 1,
+    MKL_SLH_DSA = 2,
+    MKL_ML_DSA = 3,
+    MKL_XMSS = 4,
+    MKL_FALCON = 5
+} mkl_scheme_id;
 
 /* What a signature is checked against. Fill it in by name, and leave the other members zero. */
 typedef struct {
     mkl_scheme_id scheme;
     const uint8_t *bytes; /* the public key */
     size_t length;
-    const char *set;        /* for SLH-DSA, whose keys do not name their set */
-    const uint8_t *context; /* for SLH-DSA; it must last until the head is in */
+    const char *set;        /* for all but HSS; see each scheme's header */
+    const uint8_t *context; /* for SLH-DSA and ML-DSA; it must last until the head is in */
     size_t context_length;
+    /*
+     * In place of `bytes`, for a scheme with large keys: the key's hash, of `length` bytes, which
+     * must last as long as the stream. The key then travels with the signature, where the scheme's
+     * header says. For mkl_stream_read(), it follows the standard signature in the same source.
+     */
+    const uint8_t *digest;
 } mkl_stream_key;
 
 /* The members are private. */

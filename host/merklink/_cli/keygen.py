@@ -49,7 +49,7 @@ def _format_of_public_file(key_path: Path) -> str:
     "--params",
     default=table.DEFAULT_PARAMS,
     show_default=True,
-    help=" ".join(scheme.params_help for scheme in table.SCHEMES),
+    help=" ".join(scheme.params_help for scheme in table.SCHEMES if scheme.params_help),
 )
 @click.option(
     "--hash",
@@ -66,14 +66,16 @@ def _format_of_public_file(key_path: Path) -> str:
     metavar="HEX",
     callback=_from_hex,
     help="For tests only: use this secret instead of a random one. For LMS it is the top tree's "
-    "SEED, and needs --id. For SLH-DSA it is SK.seed, SK.prf and PK.seed, joined.",
+    "SEED, and needs --id. For SLH-DSA it is SK.seed, SK.prf and PK.seed, joined. "
+    "For ML-DSA it has 32 bytes.",
 )
 @click.option(
     "--id",
     "identifier",
     metavar="HEX",
     callback=_from_hex,
-    help="For tests only, with --seed: the 16-byte identifier I of an LMS key's top tree.",
+    help="For tests only, with --seed: the 16-byte identifier I of an LMS key's top tree, "
+    "or XMSS's public SEED, for which --seed is S_XMSS and SK_PRF, joined.",
 )
 @experimental_option
 @force_option

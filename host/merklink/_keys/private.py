@@ -37,9 +37,10 @@ _log = logging.getLogger("merklink")
 class PrivateKey(Described, Closing):
     """A private key file that is open for signing. Get one from `generate` or `open`.
 
-    Both return a `StatefulPrivateKey` for LMS, and a `StatelessPrivateKey` for SLH-DSA. If you call
-    them on one of those two classes, as in `StatefulPrivateKey.open(path)`, they raise
-    `InvalidInput` for a key of the other kind, so a type checker knows what the key can do.
+    Both return a `StatefulPrivateKey` for LMS and XMSS, and a `StatelessPrivateKey` for SLH-DSA or
+    ML-DSA. If you call them on one of those two classes, as in `StatefulPrivateKey.open(path)`,
+    they raise `InvalidInput` for a key of the other kind, so a type checker knows what the key can
+    do.
 
     Use the key in a `with` block, or call `close`. Any number of threads and processes may sign
     with one file at once.
@@ -142,7 +143,7 @@ class PrivateKey(Described, Closing):
             "split; any copy of its file may sign"
         )
 
-    def sign(self, data: Message) -> bytes:
+    def sign(self, data: Message, *, context: bytes = b"") -> bytes:
         """Sign `data`, which is bytes or a binary file of any size, and return the signature's
         bytes.
 
@@ -150,19 +151,31 @@ class PrivateKey(Described, Closing):
         `KeyRefused` if it is spent, damaged, an old copy, or not adopted on this machine, and
         `EngineError` if the engine fails.
 
+        SLH-DSA and ML-DSA take a `context` of up to 255 bytes, which says what the signature is
+        for. The signature is then valid only for a verifier who gives the same context.
+
         Unlike `merklink sign`, this method signs any bytes, even those that form a message of one
         of merklink's protocols, such as a firmware update. So if a key also serves a protocol, do
         not let anyone else choose what it signs.
         """
         self._params.check_opt_in(self._opted_in)
-        return Signature(self._sign(data), self._params, self._public_key._verifier)
+        signature = self._sign(data, self._params.checked_context(context))
+        return Signature(signature, self._params, self._public_key._verifier)
 
     @abstractmethod
-    def _sign(self, data: Message) -> bytes: ...
+    def _sign(self, data: Message, context: bytes) -> bytes: ...
 
     @abstractmethod
     def _made(self, signature: bytes) -> bool:
         """Whether a signature looks like this key's, without its message. It proves nothing."""
+
+    @property
+    def _most_signature_bytes(self) -> int:
+        return self._params.signature_bytes
+
+    def _own(self, noun: str) -> str:
+        """What a file is not, if `_made` has not recognized the signature in it."""
+        return noun
 
     def reserve(self, count: int) -> None:
         """Get ready for `count` signatures, so that the key file is written once and not for each.
@@ -270,7 +283,7 @@ class PrivateKey(Described, Closing):
 
 
 class StatelessPrivateKey(PrivateKey):
-    """An SLH-DSA private key. It keeps no count of its signatures, so its file never changes.
+    """An SLH-DSA or ML-DSA private key. It counts no signatures, so its file never changes.
 
     It has the members of `PrivateKey`. Its `index` and `remaining` are `None`.
     """
@@ -288,11 +301,11 @@ class StatelessPrivateKey(PrivateKey):
         super().__init__(str(_path), _params, _params.public_key(_secret), _engine, _opted_in)
         self._secret: bytes | None = _secret
 
-    def _sign(self, data: Message) -> bytes:
+    def _sign(self, data: Message, context: bytes) -> bytes:
         secret = self._secret
         self._check_open()
         assert secret
-        return self._params.sign(secret, data)
+        return self._params.sign(secret, data, context)
 
     def _made(self, signature: bytes) -> bool:
         return self._secret is not None and self._params.recognizes(self._secret, signature)
@@ -306,7 +319,7 @@ class StatelessPrivateKey(PrivateKey):
 
 
 class StatefulPrivateKey(PrivateKey):
-    """An LMS private key. Its file records which of its one-time keys have been used.
+    """An LMS or XMSS private key. Its file records which of its one-time keys have been used.
 
     It has the members of `PrivateKey`, and also `advance` and `split`. It cannot be copied, pickled
     or exported, since two copies would use the same one-time keys.
@@ -345,7 +358,7 @@ class StatefulPrivateKey(PrivateKey):
         if self._finalizer.detach():
             self._begin_signing()
 
-    def _sign(self, data: Message) -> bytes:
+    def _sign(self, data: Message, context: bytes) -> bytes:
         pieces, rewind = pieces_of(data), rewinder(data)
         with self._lock:
             try:

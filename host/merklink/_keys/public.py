@@ -11,10 +11,10 @@ from merklink._keys.formats.kinds import (
     PUBLIC_KEYS,
     Kind,
     algorithms_of_raw_key,
+    damage_of,
     kind_of,
     noun_for,
     unspelt,
-    with_article,
 )
 from merklink._keys.signature import full_name, misfit
 from merklink._presentation.described import Described, Facts
@@ -60,8 +60,7 @@ class PublicKey(Described):
         try:
             return cls(_unwrap(bytes(memoryview(data))))
         except InvalidInput as error:
-            schemes = with_article(table.names(table.algorithms()))
-            raise InvalidInput(f"not {schemes} public key: {error}") from None
+            raise InvalidInput(f"not a usable public key: {error}") from None
 
     @classmethod
     def open(cls, path: StrPath) -> "PublicKey":
@@ -75,7 +74,7 @@ class PublicKey(Described):
         """Return the key as bytes, in the format `raw`, `pem`, `der` or `cose`.
 
         `pem` and `der` give a SubjectPublicKeyInfo, as OpenSSL uses it. The default is the format
-        of a `.pub` file, which is `raw` for LMS and `pem` for SLH-DSA. It raises `InvalidInput` for
+        of a `.pub` file, which is `raw` for LMS and `pem` otherwise. It raises `InvalidInput` for
         any other format, and for an SLH-DSA key as `cose`.
         """
         format = self._file_format if format is None else format
@@ -129,6 +128,7 @@ class PublicKey(Described):
         signature: bytes,
         data: Message,
         *,
+        context: bytes = b"",
         engine: str | Engine = "auto",
         experimental: bool = False,
     ) -> None:
@@ -137,21 +137,24 @@ class PublicKey(Described):
         It returns `None` if the signature is valid. `data` is bytes or a binary file of any size.
         The check runs on the CPU, unless `engine` is another `Engine` or the name of one.
         Parameters that no standard defines, in any of the trees, need `experimental=True`.
+        `context` must be the one that was given to `PrivateKey.sign`.
 
         Unlike `merklink verify`, this method also accepts data that forms a message of one of
         merklink's protocols.
         """
         signature = bytes(memoryview(signature))
         self._params.check_opt_in(experimental)
+        verifier = self._verifier.in_context(context)
         try:
             _check_size(signature, self._algorithm.signature_bytes)
-            self._verifier.verify(signature, data, engine, experimental)
+            verifier.verify(signature, data, engine, experimental)
         except Malformed as error:
             raise misfit(signature, self._algorithm, error) from None
 
     @property
     def _file_format(self) -> Format:
-        return "raw" if self._algorithm.key_bytes is None else "pem"
+        names_itself = self._algorithm.key_bytes is None and not self._algorithm.raw_key_misleads
+        return "raw" if names_itself else "pem"
 
     @property
     def _cose(self) -> Cose:
@@ -208,6 +211,22 @@ def open_as_any_set(path: StrPath) -> list[PublicKey]:
     return keys or [_read(content, path)]
 
 
+def open_as_set(path: StrPath, name: str, option: str) -> PublicKey:
+    """A raw key is read as one of this set, and any other must be one. `option` gave the name."""
+    params, content = table.parse_params(name), read_at_most(path, MAX_FILE_BYTES)
+    remedy = f"correct {option}, or leave it out"
+    if kind_of(content) in (Kind.RAW, Kind.UNKNOWN):
+        try:
+            key = key_of(params.algorithm, unspelt(content))
+        except Malformed as error:
+            raise InvalidInput(f"{path} is not a key of {params}: {error}; {remedy}") from None
+    else:
+        key = _read(content, path)
+    if key.params != params.name:
+        raise InvalidInput(f"{path} is not a key of {params}, but of {key.params}; {remedy}")
+    return key
+
+
 def _check_size(signature: bytes, size: int | None) -> None:
     if size and len(signature) < size:
         raise Malformed(f"it is truncated, with {len(signature):,} bytes of {size:,}")
@@ -231,7 +250,7 @@ def _unwrap(content: bytes) -> Verifier:
             f"it has the size of a raw {table.names(fitting)} key, which does not name its set; "
             "convert it to PEM with `merklink export --params SET`"
         )
-    if kind is Kind.RAW or (kind is Kind.UNKNOWN and data.startswith(b"\0")):
+    if kind is Kind.RAW or (kind is Kind.UNKNOWN and (data.startswith(b"\0") or damage_of(data))):
         return table.read_raw_key(data)  # if it is damaged, the scheme says how
     if kind not in PUBLIC_KEYS:
         raise InvalidInput(f"it is {noun_for(content)}{_REMEDIES.get(kind, '')}")

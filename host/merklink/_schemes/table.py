@@ -7,13 +7,22 @@ from functools import partial
 from typing import TypeVar
 
 from merklink._errors import InvalidInput
+from merklink._schemes.broken import refuse_broken
+from merklink._schemes.falcon import sets as falcon_sets
+from merklink._schemes.falcon import verifier as falcon_verifier
 from merklink._schemes.hss import levels as hss_levels
 from merklink._schemes.hss import params as hss_params
 from merklink._schemes.hss import verifier as hss_verifier
+from merklink._schemes.ml_dsa import params as ml_dsa_params
+from merklink._schemes.ml_dsa import sets as ml_dsa_sets
+from merklink._schemes.ml_dsa import verifier as ml_dsa_verifier
 from merklink._schemes.scheme import Algorithm, Heading, Malformed, Params, Scheme, Verifier
 from merklink._schemes.slh_dsa import params as slh_params
 from merklink._schemes.slh_dsa import sets as slh_sets
 from merklink._schemes.slh_dsa import verifier as slh_verifier
+from merklink._schemes.xmss import params as xmss_params
+from merklink._schemes.xmss import sets as xmss_sets
+from merklink._schemes.xmss import verifier as xmss_verifier
 
 # The first is the default.
 SCHEMES = [
@@ -29,6 +38,7 @@ SCHEMES = [
         read_key=hss_verifier.HssVerifier,
         read_signature=hss_verifier.heading_of,
         in_prover=True,
+        hash_based=True,
     ),
     Scheme(
         name="SLH-DSA",
@@ -39,6 +49,49 @@ SCHEMES = [
         "SLH-DSA-{SHA2,SHAKE}-{128,192,256}{s,f}.",
         parse_params=slh_params.parse,
         read_key=slh_verifier.SlhVerifier,
+        hash_based=True,
+    ),
+    Scheme(
+        name="ML-DSA",
+        algorithms=ml_dsa_sets.ML_DSA_SETS,
+        stateful=False,
+        params_start=r"ML-?DSA|DILITHIUM",
+        params_help="For an ML-DSA key, which is based on lattices and keeps no count either, "
+        "give ML-DSA-44, ML-DSA-65 or ML-DSA-87.",
+        parse_params=ml_dsa_params.parse,
+        read_key=ml_dsa_verifier.MlDsaVerifier,
+    ),
+    Scheme(
+        name="XMSS",
+        algorithms=[xmss_sets.XMSS],
+        stateful=True,
+        params_start=r"XMSS(?!\^?MT)",
+        params_help="For an XMSS key, which makes 2^HEIGHT signatures, give XMSS-SHA2_HEIGHT_256 "
+        "with a height of 10, 16 or 20.",
+        parse_params=xmss_params.parse,
+        read_key=xmss_verifier.XmssVerifier,
+        read_signature=xmss_verifier.heading_of,
+        in_prover=True,
+        hash_based=True,
+    ),
+    Scheme(
+        name="XMSS^MT",
+        algorithms=[xmss_sets.XMSS_MT],
+        stateful=True,
+        params_start=r"XMSS\^?MT",
+        params_help="",
+        parse_params=xmss_params.parse,
+        read_key=xmss_verifier.XmssVerifier,
+        hash_based=True,
+    ),
+    Scheme(
+        name="Falcon",
+        algorithms=falcon_sets.FALCON_SETS,
+        stateful=False,
+        params_start=r"FALCON|FN-?DSA",
+        params_help="merklink verifies Falcon, but makes no keys of it.",
+        parse_params=falcon_sets.parse,
+        read_key=falcon_verifier.FalconVerifier,
     ),
 ]
 DEFAULT_PARAMS = hss_levels.DEFAULT_PARAMS
@@ -52,6 +105,7 @@ class Need(Flag):
     INDEXES = auto()  # which its signatures tell
     COSE = auto()
     PROVER = auto()
+    HASH_BASED = auto()
 
 
 def algorithms(needs: Need | None = None) -> list[Algorithm]:
@@ -84,9 +138,14 @@ def scheme_of(algorithm: Algorithm) -> Scheme:
     return next(row for row in SCHEMES if any(each is algorithm for each in row.algorithms))
 
 
+def is_hash_based(algorithm: Algorithm | None) -> bool:
+    return algorithm is not None and scheme_of(algorithm).hash_based
+
+
 def names(of: Iterable[Algorithm]) -> str:
-    """Their schemes, as in "LMS or SLH-DSA"."""
-    return " or ".join(dict.fromkeys(scheme_of(each).name for each in of))
+    """Their schemes, as in "LMS, SLH-DSA or ML-DSA"."""
+    *others, last = dict.fromkeys(scheme_of(each).name for each in of)
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def require(params: Params, needs: Need, user: str) -> None:
@@ -96,6 +155,7 @@ def require(params: Params, needs: Need, user: str) -> None:
 
 def parse_params(text: str, hash_name: str | None = None) -> Params:
     """What no scheme claims goes to the first, which says how it is to be written."""
+    refuse_broken(text)
     claiming = (row for row in SCHEMES if re.match(row.params_start, text.lstrip(), re.IGNORECASE))
     params = next(claiming, SCHEMES[0]).parse_params(text, hash_name)
     if hash_name not in (None, params.hash):
@@ -130,7 +190,7 @@ def _first_to_read(readers: list[Callable[[bytes], _Read]], raw: bytes) -> _Read
             return read(raw)
         except Malformed as refusal:
             causes.append((refusal.is_foreign, str(refusal)))
-    is_foreign, cause = min(causes)
+    is_foreign, cause = min(causes, key=lambda each: each[0])  # of equals, the first row's
     raise Malformed(cause, is_foreign=is_foreign)
 
 
@@ -139,5 +199,6 @@ def _meets(row: Scheme, algorithm: Algorithm, needs: Need | None) -> bool:
         Need.INDEXES: row.stateful and row.read_signature,
         Need.COSE: algorithm.cose,
         Need.PROVER: row.in_prover,
+        Need.HASH_BASED: row.hash_based,
     }
     return needs is None or all(is_met for need, is_met in offers.items() if need in needs)
