@@ -16,6 +16,8 @@ mkl_status board_flash_erase(void *unused, uint32_t at);
 void board_print(const char *text);
 _Noreturn void board_halt(void);
 
+/* For the boot loader: lets no code run but its own, until board_jump(). It may do nothing. */
+void board_forbid_other_code(void);
 /* For the boot loader: starts the image at this address, and never at a constant one. */
 void board_jump(uint32_t image_at);
 

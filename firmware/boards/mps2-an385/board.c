@@ -15,6 +15,8 @@ typedef volatile struct { uint32_t data, state, control, interrupts, divider; } 
 #define SCB_ICSR           REGISTER(0xe000ed04)
 #define SCB_VTOR           REGISTER(0xe000ed08)
 #define SCB_AIRCR          REGISTER(0xe000ed0c)
+#define MPU_CONTROL        REGISTER(0xe000ed94)
+#define MPU_REGIONS        ((volatile uint32_t *)0xe000ed9c) /* a base, attributes, and so on */
 
 enum { CLOCK_HZ = 25000000, BAUD = 1000000 };
 enum { TX_FULL = 1, RX_FULL = 2 };                        /* in `state` */
@@ -22,6 +24,8 @@ enum { TX_ENABLE = 1, RX_ENABLE = 2, RX_INTERRUPTS = 8 }; /* in `control` */
 enum { RX_INTERRUPT = 2 };                                /* in `interrupts` */
 enum { BRIDGE_RX_IRQ = 1 << 0, SYSTICK_WITH_INTERRUPT = 7 };
 enum { CLEAR_PENDING_SYSTICK = 1 << 25, REQUEST_RESET = 0x05fa0004 };
+enum { MPU_OVER_DEFAULT_MAP = 5, REGION_0 = 0x10, REGION_1 = 0x11 };
+enum { ENABLED_MEMORY = 0x03020001, EXECUTE_NEVER = 1 << 28 };
 
 extern uint8_t stack_top[];
 
@@ -60,10 +64,24 @@ void board_halt(void) {
     }
 }
 
+_Static_assert((BOOT_BYTES & (BOOT_BYTES - 1)) == 0 && FLASH_AT % BOOT_BYTES == 0,
+               "the MPU needs BOOT_BYTES to be a power of two");
+
+/* Region 0 is the first GiB, which has the flash and the RAM. Region 1 overrides it. */
+void board_forbid_other_code(void) {
+    MPU_REGIONS[0] = REGION_0;
+    MPU_REGIONS[1] = ENABLED_MEMORY | EXECUTE_NEVER | (30 - 1) << 1;
+    MPU_REGIONS[2] = REGION_1 | FLASH_AT;
+    MPU_REGIONS[3] = ENABLED_MEMORY | (__builtin_ctz(BOOT_BYTES) - 1) << 1;
+    MPU_CONTROL = MPU_OVER_DEFAULT_MAP;
+    __asm__ volatile("dsb\n isb" : : : "memory");
+}
+
 void board_jump(uint32_t image_at) {
     const uint32_t *image_vectors = (const uint32_t *)image_at;
     SCB_VTOR = image_at;
-    __asm__ volatile("dsb\n msr msp, %0\n bx %1"
+    MPU_CONTROL = 0;
+    __asm__ volatile("dsb\n isb\n msr msp, %0\n bx %1"
                      :
                      : "r"(image_vectors[0]), "r"(image_vectors[1])
                      : "memory");

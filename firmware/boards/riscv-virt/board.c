@@ -60,6 +60,10 @@ void board_halt(void) {
     }
 }
 
+/* A ban by the PMP would bind machine mode only if locked, and could then not be lifted. */
+void board_forbid_other_code(void) {
+}
+
 void board_jump(uint32_t image_at) {
     __asm__ volatile("fence.i\n jr %0" : : "r"(image_at) : "memory");
 }
