@@ -123,7 +123,7 @@ def test_a_sound_file_of_another_kind_is_named(cli):
         (request.public_bytes(Encoding.PEM), "CERTIFICATE REQUEST"),
         (revoked.public_bytes(Encoding.DER), "revocation list"),
         (key.sign(b"", ec.ECDSA(hashes.SHA256())), "ECDSA signature"),
-        (cbor2.dumps({-1: bytes(1312), 3: -48, 1: 7}), "COSE key"),
+        (cbor2.dumps({-1: bytes(32), 3: -8, 1: 1}), "COSE key"),
         (cbor2.dumps([{1: 2, -1: 1}]), "COSE key"),
         (b'{"keys": [{"kty": "OKP", "x": "AA"}]}', "JSON Web Key"),
     ):
