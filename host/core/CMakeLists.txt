@@ -22,6 +22,7 @@ endif()
 # The flag and not the target, which a user of the static library would have to find first.
 target_link_libraries(merklink PRIVATE ${CMAKE_THREAD_LIBS_INIT})
 if(SKBUILD)
+  target_compile_definitions(merklink_objects PRIVATE MKL_IN_WHEEL)
   install(TARGETS merklink LIBRARY DESTINATION _lib)
 else()
   include(package/install.cmake)
