@@ -35,12 +35,13 @@ test: | $(BIN)/pip
 test-native: test-c
 
 test-tools:
-	@tools/provide verilator iverilog any-yosys sbsign systemd-boot-efi sign-efi-sig-list chromium
+	@tools/provide verilator iverilog any-yosys sbsign systemd-boot-efi sign-efi-sig-list
 
 test-python: $(VENV)/dev test-tools
 	$(BIN)/pytest -q -n 2 --dist worksteal
 
 test-long: $(VENV)/dev test-tools
+	@tools/provide chromium
 	$(BIN)/pytest -q -n 2 -m long --timeout 0 --ignore tests/install
 
 # Installs into new environments, so it needs a package index.

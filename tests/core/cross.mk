@@ -8,25 +8,28 @@ armv8_BACKENDS := host/core/src/cpu/sha256_armv8.c
 
 TIDY_FILES := $(filter-out $(armv7_BACKENDS) $(armv8_BACKENDS),$(TIDY_FILES))
 
-.PHONY: test-arm lint-arm bench-arm
+.PHONY: test-arm test-cortex-a9 test-cortex-a53 bench-arm
 .PRECIOUS: build/arm%/Makefile
 
-test-native: test-arm
-lint: lint-arm
+# `make test` has the board's processor, and `make test-arm` adds a 64-bit one.
+test-native: test-cortex-a9
+lint: tidy-armv7
+
+test-arm: test-cortex-a9 test-cortex-a53 tidy-armv8
 
 # test_backends is told which back ends it must find, so that none is skipped unnoticed.
-test-arm: build-armv7 build-armv8
+test-cortex-a9: build-armv7
 	$(armv7_QEMU) build/armv7/host/core/tests/test_backends neon scalar
 	$(armv7_QEMU),neon=off build/armv7/host/core/tests/test_backends scalar
-	$(armv8_QEMU) build/armv8/host/core/tests/test_backends armv8-sha2 neon scalar
 	$(armv7_QEMU) build/armv7/host/core/tests/test_slh_backends
-	$(armv8_QEMU) build/armv8/host/core/tests/test_slh_backends
 	$(armv7_QEMU) build/armv7/host/core/tests/test_verify
-	$(armv8_QEMU) build/armv8/host/core/tests/test_verify
 	$(armv7_QEMU) build/armv7/host/core/tests/test_signer --brief
-	$(armv8_QEMU) build/armv8/host/core/tests/test_signer --brief
 
-lint-arm: tidy-armv7 tidy-armv8
+test-cortex-a53: build-armv8
+	$(armv8_QEMU) build/armv8/host/core/tests/test_backends armv8-sha2 neon scalar
+	$(armv8_QEMU) build/armv8/host/core/tests/test_slh_backends
+	$(armv8_QEMU) build/armv8/host/core/tests/test_verify
+	$(armv8_QEMU) build/armv8/host/core/tests/test_signer --brief
 
 bench-arm: build-armv7
 	@tests/core/count-instructions $(armv7_QEMU) build/armv7/host/core/tests/make_leaves

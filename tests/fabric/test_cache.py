@@ -43,6 +43,7 @@ def spawn():
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
+@pytest.mark.long
 def test_two_processes_build_once_after_an_interrupted_build(cache, monkeypatch, put_on_path):
     put_on_path("unoptimised", 'exec c++ "$@" -O0')  # for a quick build
     monkeypatch.setenv("CXX", "unoptimised")

@@ -3,6 +3,7 @@
 import re
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from merklink import PrivateKey
@@ -126,6 +127,7 @@ def type_as_the_chat_ends(typist):
     expect(typist.box).to_have_value("unfinished")
 
 
+@pytest.mark.long
 def test_what_was_typed_is_what_arrives(tmp_path):
     # One test, so that Jupyter and the browser start once.
     with typing_to_another_end(tmp_path) as typist:
