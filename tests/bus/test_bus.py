@@ -26,7 +26,7 @@ def runtime(tmp_path_factory):
 @pytest.mark.parametrize(
     ("design", "scenarios", "seeds"),
     [
-        ("sha256", QUICK, [1]),
+        pytest.param("sha256", QUICK, [1], marks=pytest.mark.long),
         pytest.param("sha256", ALL, [2, 3], marks=pytest.mark.long),
         pytest.param("shake256", ALL, [6, 7], marks=pytest.mark.long),
     ],

@@ -62,6 +62,7 @@ def test_the_papers_rows_stay_where_no_fabric_can_be_simulated(cli, monkeypatch)
     assert text.count("PYNQ-Z1 (SHA-256)") == 3 and "there is no C++ compiler" in text
 
 
+@pytest.mark.long
 def test_memory_does_not_grow_with_the_tree_or_the_message(cli, monkeypatch):
     # Else only a command that lasts long enough for a progress bar pays for this import.
     monkeypatch.setattr(scale, "RUN_AND_TELL_PEAK", f"import tqdm.auto{scale.RUN_AND_TELL_PEAK}")

@@ -102,3 +102,10 @@ def test_every_refusal_comes_before_the_program_runs(cli):
     assert "not known to be a signature by hsm.pub" in refusal("hsm.pub")
     assert runs() == 0
     assert "is empty" in cli("sign", "hsm.pub", "note", "--sign-with", " ", status=2).err
+
+
+def test_a_program_that_rewrites_its_input_gets_no_signature_through(cli):
+    Path("other").write_text("other")
+    command = "printf hello > /dev/stdin; cat made"
+    cli("sign", "hsm.pub", "other", "--sign-with", command, status=1)
+    assert not Path("other.sig").exists()

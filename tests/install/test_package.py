@@ -18,6 +18,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+@pytest.mark.long
 def test_the_sdist_builds_a_whole_wheel_that_works_elsewhere(tmp_path, monkeypatch):
     # One test, so that one worker builds; unoptimised, which takes a fraction of the time.
     build = [sys.executable, "-m", "build", "--no-isolation", "-Ccmake.build-type=Debug"]

@@ -46,6 +46,7 @@ def test_a_session_through_a_faulty_simulator(start, key, stranger):
     assert finish(sim) == ("", "")
 
 
+@pytest.mark.long
 def test_an_encrypted_session_outlives_its_connections(start, key, stranger):
     Path("image").write_bytes(Random(0).randbytes(50_000))
     sim = start("sim --json --uart-errors 0.0002 --disconnect-every 0.2 --seed 7")

@@ -14,6 +14,7 @@ from notebooks.kernel_user import NAMES, code_of, kernel, read, text_of
 
 every_notebook = pytest.mark.parametrize("name", NAMES)
 
+SLOW = "03_key_generation", "06_comparing_signatures"
 FIELD_NAME = r"\b[a-z]+_[a-z_]+\b|wots\d|unanswered"
 NEVER_SHOWN = rf"Traceback|Warning:|\[no heading\]|{FIELD_NAME}"
 PATH = r"/\S*/\S+"
@@ -59,7 +60,9 @@ def test_it_uses_only_public_names(name):
     assert not re.findall(r"\._[a-z]\w*|import _\w+", "\n".join(code_of(name)))
 
 
-@every_notebook
+@pytest.mark.parametrize(
+    "name", [pytest.param(each, marks=[pytest.mark.long] * (each in SLOW)) for each in NAMES]
+)
 def test_every_cell_shows_what_it_should(name, tmp_path):
     cells = numbered_cells(name)
     with kernel(tmp_path, name) as run:

@@ -126,6 +126,7 @@ def play(chip, scenes):
         scene(chip)
 
 
+@pytest.mark.long
 def test_every_scene_passes_under_stalls(chip):
     play(chip, SCENES)
 

@@ -59,10 +59,14 @@ def command(
     key = _public_key(key_path, params, format)
     encoded = key.public_bytes(format)
     if format == "raw" and key._file_format != "raw":
-        tell(
-            f"warning: a raw {table.names([key._algorithm])} key does not name its set; "
-            "`verify` tries each parameter set, but `export` will need to be told it with --params"
+        remedy = (
+            "give `verify` its name with --scheme, and `export` with --params"
+            if key._algorithm.raw_key_misleads
+            else "`verify` tries each parameter set, but `export` will need to be told it with "
+            "--params"
         )
+        scheme = table.names([key._algorithm])
+        tell(f"warning: a raw {scheme} key does not name its set; {remedy}")
     if out and out != Path("-"):
         place = writable(out, "this public key", partial(_holds_only, key), force=force)
         write_whole(place, encoded, replace=True)
@@ -102,9 +106,10 @@ def _signers_key(path: Path) -> PublicKey:
     except InvalidSignature as error:
         raise InvalidInput(f"{path}: {error}") from None
     keys = {each.signer.key for each in signers if each.signer and each.signer.key}
+    keys = {each for each in keys if table.is_hash_based(each._algorithm)} or keys
     if len(keys) != 1:
         raise InvalidInput(
-            f"{path} is a CMS signature with the keys of {len(keys)} hash-based signers, and "
+            f"{path} is a CMS signature with the keys of {len(keys)} signers, and "
             "`export` needs exactly one; ask the signer for a public key or a certificate"
         )
     tell(f"warning: whoever made {path} chose this key, so it does not prove who the signer is")

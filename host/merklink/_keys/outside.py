@@ -33,11 +33,14 @@ class OutsideKey(PrivateKey):
 
     def _sign(self, data: Message, context: bytes) -> bytes:
         self._check_open()
-        # A copy, so that the signature is verified on the very bytes that the program got.
-        with TemporaryFile() as copy:
-            copy.writelines(pieces_of(data))
+        # The program gets a copy of its own, since it could rewrite its input and sign that.
+        with TemporaryFile() as copy, TemporaryFile() as theirs:
+            for piece in pieces_of(data):
+                copy.write(piece)
+                theirs.write(piece)
             copy.flush()
-            with _from_the_start(copy) as message:
+            theirs.flush()
+            with _from_the_start(theirs) as message:
                 signature = unspelt(self._run(message, context))
             with _from_the_start(copy) as message:
                 self._verify(signature, message, context)

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from merklink._errors import InvalidSignature, LinkError
+from merklink._errors import InvalidInput, InvalidSignature, LinkError
 from merklink._keys.public import PublicKey
 from merklink._link_figures.defaults import TIMEOUT
 from merklink._presentation.progress import Progress
@@ -32,6 +32,8 @@ class Push:
         """Refuses an envelope that no device could install. `to` is the device's own key."""
         if to:
             to._require(Need.COSE, "an update")
+            if to.experimental:
+                raise InvalidInput("a device cannot confirm with an experimental key; make another")
         self._to = to
         self._envelope = envelope
         self._manifest = read_manifest(envelope.members[MANIFEST], envelope.severed)
