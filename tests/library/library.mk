@@ -8,7 +8,8 @@ fuzz_in = mkdir -p build/fuzz/$(1) && cd build/fuzz/$(1) && \
 
 .PHONY: test-install test-fuzz fuzz fuzzer
 
-test-native: test-install test-fuzz
+test-native: test-install
+test-long: test-fuzz
 
 test-install:
 	@tools/provide cmake pkg-config g++
