@@ -9,8 +9,6 @@ from merklink import InvalidInput, InvalidSignature, PrivateKey, _cli
 
 SET = "SLH-DSA-SHA2-128f"
 NO_KEY = {"falcon": [89]}  # the flipped bit leaves no well-formed key, so the file is unusable
-# These sign the bodies of RFC 9802's certificates, which `verify` never takes for mere files.
-CERTIFICATES = {"xmss": [76, 77]}
 
 
 @pytest.fixture
@@ -68,21 +66,17 @@ def test_a_named_set_is_the_only_one_tried(cli, note):
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["ml-dsa", "xmss", "falcon"])
-def test_every_vector_gets_its_verdict(name, vectors, tmp_path, monkeypatch, capsys):
+def test_every_vector_gets_its_verdict(name, vectors, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     entries = json.loads((vectors / f"schemes/{name}.json").read_text())
-    statuses, errors = [], []
+    statuses = []
     for entry in entries:
         for file, field in ("key", "public_key"), ("file", "message"), ("file.sig", "signature"):
             Path(file).write_bytes(bytes.fromhex(entry[field]))
         options = ["--scheme", entry["set"], "--context", entry.get("context", "")]
         options += ["--experimental"] * (name == "falcon")
         statuses.append(_cli.run(["verify", "key", "file", *options]))
-        errors.append(capsys.readouterr().err)
     expected = [0 if entry["valid"] else 1 for entry in entries]
     for number in NO_KEY.get(name, ()):
         expected[number] = 2
-    for number in CERTIFICATES.get(name, ()):
-        expected[number] = 1
-        assert "could pass for a certificate" in errors[number]
     assert statuses == expected

@@ -11,7 +11,7 @@ from merklink._cli.common import tell
 from merklink._engines.base import Engine
 from merklink._errors import InvalidSignature, UnsupportedCms
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import mere_file
+from merklink._keys.purposes import NEVER_A_FILE, mere_file
 
 if TYPE_CHECKING:
     from merklink._pki.signed_data import SignedData
@@ -33,7 +33,7 @@ def raw_attempts(
     experimental: bool,
 ) -> list[Attempt]:
     def verify(key: PublicKey, message: BinaryIO) -> None:
-        data = mere_file(message, file, InvalidSignature)
+        data = mere_file(message, file, InvalidSignature, NEVER_A_FILE)
         key.verify(signature, data, context=context, engine=engine, experimental=experimental)
 
     fitting = [key for key in keys if key._algorithm.signature_bytes == len(signature)] or keys[:1]

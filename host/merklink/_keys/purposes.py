@@ -97,6 +97,8 @@ class Purpose(Enum):
 # These are signed as the content of a CMS signature, and the others directly.
 WITHIN_CMS = frozenset({Purpose.TRUST_STORE_UPDATE})
 DIRECT = frozenset(Purpose) - WITHIN_CMS
+# Any program signs certificates, and checking one's body as a file is a fair question.
+NEVER_A_FILE = frozenset(Purpose) - {Purpose.CERTIFICATE}
 
 
 class _Signs(Protocol):
