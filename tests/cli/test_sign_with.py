@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from boot.efi import small_image
 from merklink import PrivateKey
 from merklink._encoding import cose
 
@@ -54,6 +55,21 @@ def test_certificates_cms_and_updates_take_one_run_each(cli):
     cli("update", "init", "--trust", "hsm.pub", "--device", "device")
     cli("update", "install", "1.suit", "--device", "device")
     assert Path("device/current/image").read_bytes() == Path("image").read_bytes()
+    assert runs() == 3
+
+
+def test_messages_and_the_boot_commands_take_one_run_each(cli):
+    cli("certify", "hsm.key")
+    outside = "--sign-with", signer("hsm")
+    cli("sign", "hsm.pub", "note", "--format", "message", *outside)
+    assert "index 2" in cli("verify", "hsm.pub", "note.cose").out
+    Path("loader.efi").write_bytes(small_image())
+    cli("boot", "sign", "hsm.pub", "loader.efi", *outside)
+    cli("boot", "update", "db", "hsm.crt", "--key", "hsm.pub", "-o", "db.auth", *outside)
+    cli("boot", "init", "--pk", "hsm.crt")
+    cli("boot", "verify", "loader.efi.signed", status=1)
+    cli("boot", "apply", "db.auth")
+    cli("boot", "verify", "loader.efi.signed")
     assert runs() == 3
 
 

@@ -135,6 +135,21 @@ def test_a_digest_below_rfc_9814s_size_gets_a_warning(cli, verify):
     assert not verify(message(signer("slh", "sha3_384")), "slh.pub").err
 
 
+def test_export_takes_the_hash_based_key_of_mixed_signers(cli, hierarchy):
+    cli("keygen", "lattice", "--params", "ML-DSA-44")
+    cli("certify", "lattice.key")
+    certificates, signers = [], []
+    for name in "lattice", "signer":
+        cli("sign", f"{name}.key", "image", "--format", "cms", "--cert", f"{name}.crt", "--force")
+        (body,) = der.fields(der.fields(Path("image.p7s").read_bytes())[1], der.context(0))
+        *_, carried, infos = der.fields(body)
+        certificates += der.fields(carried, der.context(0))
+        signers += der.fields(infos, der.SET)
+    both = message(*signers, optional=[der.under(der.context(0), *certificates)])
+    Path("image.p7s").write_bytes(both)
+    assert cli("export", "image.p7s").out == cli("export", "signer.pub").out
+
+
 def test_any_one_of_several_signers_will_do(cli, verify):
     cli("keygen", "stranger", "--params", "5/1")
     classical = der.sequence(*der.fields(signer("root"))[:4], RSA, der.octets(bytes(256)))

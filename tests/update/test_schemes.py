@@ -51,6 +51,12 @@ def test_falcon_needs_the_opt_in_of_both_sides(cli):
         assert "give --experimental" in cli(*command, status=2).err
 
 
+def test_a_push_expects_no_confirmation_from_a_falcon_key(cli):
+    cli(*CREATE, *make_key("vendor", "Falcon-512")[0])
+    push = "update", "push", "1.suit", "--port", "never-opened", "--to", "vendor.pub"
+    assert "cannot confirm with an experimental key" in cli(*push, status=2).err
+
+
 @pytest.mark.parametrize(
     ("params", "cause"),
     [

@@ -96,6 +96,7 @@ def test_a_raw_key_is_xmss_unless_the_scheme_is_named(cli):
     cli("export", "raw.pub", "--params", name, "--format", "pem", "-o", "named.pub")
     cli("verify", "named.pub", "image")
     assert cli("info", "named.pub", "--json").json["params"] == name
+    assert "--scheme" in cli("export", "named.pub", "--format", "raw", "-o", "again.pub").err
 
 
 def test_a_signature_tells_its_index_and_all_of_its_set_but_the_hash():
