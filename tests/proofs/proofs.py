@@ -91,7 +91,7 @@ PROOFS = [
     Proof(
         "hash_update",
         "hash.c",
-        Fault("device/src/hash/hash.c", "length >= taken", "length > taken"),
+        Fault("device/src/hash/hash.c", "pending < block_bytes", "pending <= block_bytes"),
     ),
     Proof(
         "hss_digits",

@@ -37,25 +37,20 @@ void mkl_hash_begin(mkl_hash *hash, const mkl_params *params, const uint8_t *id,
 void mkl_hash_update(mkl_hash *hash, const uint8_t *bytes, size_t length) {
     const unsigned block_bytes = hash->function->block_bytes;
     hash->length += length;
-    if (MKL_FAST_HASHES && length < block_bytes - hash->pending) {
-        uint8_t *const room = hash->block + hash->pending;
-        hash->pending += (unsigned)length;
-        mkl_block_copy(room, bytes, length);
-        return;
-    }
     while (length) {
         size_t taken = block_bytes - hash->pending;
         if (hash->pending == 0 && length >= block_bytes) {
             taken = length - length % block_bytes;
             hash->absorb(&hash->words, bytes, length / block_bytes);
-        } else if (length >= taken) {
-            mkl_block_copy(hash->block + hash->pending, bytes, taken);
-            hash->absorb(&hash->words, hash->block, 1);
-            hash->pending = 0;
         } else {
-            taken = length;
+            taken = length < taken ? length : taken;
             mkl_block_copy(hash->block + hash->pending, bytes, taken);
             hash->pending += (unsigned)taken;
+            if (hash->pending < block_bytes) {
+                return;
+            }
+            hash->absorb(&hash->words, hash->block, 1);
+            hash->pending = 0;
         }
         bytes += taken;
         length -= taken;
