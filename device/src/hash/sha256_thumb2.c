@@ -3,7 +3,8 @@
  * on the shifter of other instructions, and the rounds are unrolled so that no variable moves.
  *
  *   r4 to r11  a to h        r0, r1  a ^ b and b ^ c, in turns    r12, lr  scratch, and W[t]
- *   r2         the next K    r3      W[t - 16]                    stack    the last sixteen W
+ *   r2         the next K    r3      W[t - 16]
+ *   sp + 0     the last sixteen W    + 64  the state    + 68  the next block    + 72  the count
  */
 #include "hash/sha256_constants.h"
 #include "hash/thumb2.h"
@@ -69,21 +70,25 @@ __asm__(".macro sha256_round a, b, c, d, e, f, g, h, ab, bc \n"
         ".endr                                  \n"
         ".endm                                  \n");
 
+/* `count` is at least 1. */
 MKL_ASSEMBLY static void compress(MKL_IN_REGISTER uint32_t state[8],
-                                  MKL_IN_REGISTER const uint8_t *block,
+                                  MKL_IN_REGISTER const uint8_t *blocks,
+                                  MKL_IN_REGISTER size_t count,
                                   MKL_IN_REGISTER const uint32_t k[64]) {
-    __asm__("    add   r3, r2, #256             \n"
-            "    push  {r0, r3-r11, lr}         \n" /* the state, and the end of K */
+    __asm__("    push  {r0-r2, r4-r11, lr}      \n"
             "    sub   sp, #64                  \n"
             "    ldm   r0, {r4-r11}             \n"
-            "    mov   r3, r1                   \n"
+            "    mov   r2, r3                   \n"
+            "1:  ldr   r3, [sp, #68]            \n"
             "    eor   r1, r5, r6               \n"
             "    sha256_sixteen sha256_read     \n"
+            "    str   r3, [sp, #68]            \n"
             "    ldr   r3, [sp]                 \n"
-            "1:  sha256_sixteen sha256_schedule \n"
-            "    ldr   r0, [sp, #68]            \n"
-            "    cmp   r0, r2                   \n"
-            "    bne   1b                       \n"
+            "2:  sha256_sixteen sha256_schedule \n"
+            "    ldr   r0, [r2, #-4]            \n" /* only K[63] of K[31], K[47] and K[63] */
+            "    cmp   r0, #0                   \n" /* has its top bit set */
+            "    bpl   2b                       \n"
+            "    sub   r12, r2, #256            \n"
             "    ldr   lr, [sp, #64]            \n"
             "    ldm   lr, {r0-r3}              \n"
             "    add   r4, r0; add r5, r1; add r6, r2; add r7, r3   \n"
@@ -91,13 +96,18 @@ MKL_ASSEMBLY static void compress(MKL_IN_REGISTER uint32_t state[8],
             "    ldm   lr, {r0-r3}              \n"
             "    add   r8, r0; add r9, r1; add r10, r2; add r11, r3 \n"
             "    stm   lr, {r8-r11}             \n"
-            "    add   sp, #72                  \n"
+            "    mov   r2, r12                  \n"
+            "    ldr   r0, [sp, #72]            \n"
+            "    subs  r0, #1                   \n"
+            "    str   r0, [sp, #72]            \n"
+            "    bne   1b                       \n"
+            "    add   sp, #76                  \n"
             "    pop   {r4-r11, pc}             \n");
 }
 
 void mkl_sha256_thumb2(uint32_t state[8], const uint8_t *blocks, size_t count) {
-    for (; count; count--, blocks += 64) {
-        compress(state, blocks, sha256_k);
+    if (count) {
+        compress(state, blocks, count, sha256_k);
     }
 }
 #endif
