@@ -8,7 +8,11 @@ static field message;
 static uint8_t digest[32];
 
 static void work(void) {
-    mkl_hash_start_chosen(&hash, (mkl_hash_id)id, sizeof digest);
+    if (id == MKL_SHA512) {
+        mkl_hash_start(&hash, &mkl_sha512, sizeof digest);
+    } else {
+        mkl_hash_start_chosen(&hash, (mkl_hash_id)id, sizeof digest);
+    }
     while (message.length) {
         const size_t size = message.length < piece_size ? message.length : piece_size;
         mkl_hash_update(&hash, message.bytes, size);

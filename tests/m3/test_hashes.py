@@ -10,17 +10,18 @@ from m3.machine import DEVICE, FAST, RV32, Program, building_for, part_archive
 from m3.rows import measure
 from merklink._schemes.slh_dsa.sets import slh_named
 
-SHA256, SHAKE256 = 0, 1
+SHA256, SHAKE256, SHA512 = 0, 1, 15
 ORACLES = {
     SHA256: lambda message: hashlib.sha256(message).digest(),
     SHAKE256: lambda message: hashlib.shake_256(message).digest(32),
+    SHA512: lambda message: hashlib.sha512(message).digest()[:32],
 }
-HASHES = "SHA256", "SHAKE256", FAST
+HASHES = "SHA256", "SHAKE256", "SHA512", FAST
 
 
-def built(folder, *parts):
+def built(folder, *parts, of=HASHES):
     files = [file for part in parts for file in DEVICE.glob(f"src/{part}/*.c")]
-    return [part_archive(folder, HASHES, [], files)]
+    return [part_archive(folder, of, [], files)]
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ def test_the_portable_c_agrees_with_hashlib(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("function", "block", "limit"), [(SHA256, 64, 2000), (SHAKE256, 136, 9500)]
+    ("function", "block", "limit"), [(SHA256, 64, 2000), (SHAKE256, 136, 9500), (SHA512, 128, 7500)]
 )
 def test_a_block_stays_within_its_instructions(fast, function, block, limit):
     none, hundred = fast.run((function, 1 << 20, 0, bytes(block * count)) for count in (0, 100))
@@ -68,6 +69,13 @@ def test_hss_takes_half_the_small_builds_instructions(tmp_path, archives):
     program = Program(tmp_path, "hss.c", HASHES, archives=archives)
     cases = [hss.in_pieces(*each, 64) for each in hss.signed(tmp_path, "5/4,5/4", "sha256", 16)]
     assert measure("HSS", program, cases).instructions <= 5_490_000 / 2
+
+
+def test_hss_keeps_to_its_ram_with_the_fast_sha256(tmp_path):
+    hashes = "SHA256", FAST
+    program = Program(tmp_path, "hss.c", hashes, archives=built(tmp_path, "hash", "hss", of=hashes))
+    cases = [hss.in_pieces(*each, 64) for each in hss.signed(tmp_path, "5/2,5/2", "sha256", 1)]
+    assert measure("HSS", program, cases).ram <= 768
 
 
 def test_slh_dsa_takes_half_too_and_less_than_the_papers_sphincs(tmp_path, archives):

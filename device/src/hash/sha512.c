@@ -1,6 +1,6 @@
 /* FIPS 180-4, cut to n bytes: SHA-512 for SLH-DSA, and SHA-384 for the prover's SDS-OTS. */
 #include "bytes.h"
-#include "hash/hash.h"
+#include "hash/thumb2.h"
 
 #if (MKL_HASHES) & MKL_WITH_SHA512
 typedef uint64_t sha512_word;
@@ -24,11 +24,15 @@ static void start_384(mkl_hash_words *words) {
 
 static void absorb(mkl_hash_words *words, const uint8_t *blocks, size_t count) {
     for (; count; count--, blocks += SHA512_BLOCK_BYTES) {
+#if MKL_THUMB2_HASHES
+        mkl_sha512_thumb2(words->u64, blocks, sha512_k);
+#else
         uint64_t w[16];
         for (unsigned t = 0; t < 16; t++) {
             w[t] = mkl_load_u64(blocks + 8 * t);
         }
         sha512_compress(words->u64, w);
+#endif
     }
 }
 

@@ -14,6 +14,7 @@
 #define MKL_IN_REGISTER __attribute__((unused))
 
 void mkl_sha256_thumb2(uint32_t state[8], const uint8_t *blocks, size_t count);
+void mkl_sha512_thumb2(uint64_t state[8], const uint8_t *block, const uint64_t k[80]);
 void mkl_keccak_thumb2(uint64_t lanes[25]);
 
 #endif
