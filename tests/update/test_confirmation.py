@@ -122,7 +122,7 @@ def test_the_wrong_device_refuses_before_it_stores_anything(vendor, board):
         for body in b"", _wire.encode(address, envelope.signed):
             reply = _Receiver(board.device, None, board.key).answer(ADDRESSED_OFFER + body)
             assert _wire.decode(reply) == ({"status": "bad-envelope"}, b"")
-    assert board.device.slots.spare() is None and board.key.index == 0
+    assert board.device.slots.survey().spare is None and board.key.index == 0
     with pytest.raises(LinkError, match="leave out --to"):  # as the first release answers
         push(path, board.public, lambda _: _wire.encode({"status": "other-service"}))
 

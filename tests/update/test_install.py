@@ -55,7 +55,9 @@ def test_refusals_name_their_cause_and_leave_the_running_image(update, vendor):
     device = vendor.device()
     install(device, vendor.release(5))
     for reason, path in bad_updates(vendor):
-        assert device.slots.spare() is None  # no byte of an image is taken before its manifest
+        assert (
+            device.slots.survey().spare is None
+        )  # no byte of an image is taken before its manifest
         outcome = update("install", path, "--json", status=1)
         assert outcome.json["reason"] == reason and REASONS[reason][0] in outcome.err
         assert device.image.read_bytes() == image_of(5)

@@ -148,7 +148,7 @@ def test_a_strangers_pieces_cost_one_transfer(vendor, device, bridges, start):
             assert ask(request) == nothing_taken == {"image": 0, "offset": 0}
         ask(piece(0, bytes(1000)))
         ask(piece(1000, bytes(5000)))
-    spare = device.slots.spare()
+    spare = device.slots.survey().spare
     assert spare.path(spare.manifest.components[0]).stat().st_size == 3000
     assert push(bridges, path).sent == 3000 and not receiver.result().already
     assert device.image.read_bytes() == image_of(1)

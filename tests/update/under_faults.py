@@ -23,7 +23,7 @@ def images(sequence):
 
 def running(device):
     """The sequence number, once its record and the files at the stable path prove to agree."""
-    slot = device.slots.running()
+    slot = device.slots.survey().running
     if slot is None:
         assert not os.path.lexists("device/current")
         return None
@@ -36,7 +36,7 @@ def running(device):
 def check_aftermath(envelope, succeeded):
     device = Device(Path("device"))
     assert running(device) in ([NEW] if succeeded else [max(EARLIER, default=None), NEW])
-    spare = device.slots.spare()
+    spare = device.slots.survey().spare
     if spare and spare.phase is Phase.RECEIVING:
         # Unlike a kill, a power cut may keep the length of unsynced data, and not its bytes.
         for component in spare.manifest.components:

@@ -7,6 +7,7 @@ import click
 
 from merklink._cli.arrivals_log import ArrivalsLog
 from merklink._cli.common import PATH, json_option, report, tell
+from merklink._cli.key_options import key_option, trust_option
 from merklink._cli.link_common import link_options, until_ended
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
@@ -16,11 +17,7 @@ _COUNTING_SECONDS = 0.25
 
 @click.command("listen")
 @link_options
-@click.option(
-    "--trust",
-    metavar="NAME.pub",
-    type=PATH,
-    multiple=True,
+@trust_option(
     required=True,
     help="Accept the messages of this public key. Repeat the option for more senders.",
 )
@@ -31,13 +28,9 @@ _COUNTING_SECONDS = 0.25
     required=True,
     help="Store each message as a file in this folder, which is made if it is missing.",
 )
-@click.option(
-    "--key",
-    "key_path",
-    metavar="NAME.key",
-    type=PATH,
+@key_option(
     help="This board's own private key, which signs an acknowledgement for each message. "
-    "It is needed if the sender uses --to or --encrypt.",
+    "It is needed if the sender uses --to or --encrypt."
 )
 @click.option(
     "--count",

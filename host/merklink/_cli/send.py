@@ -8,6 +8,7 @@ import click
 
 from merklink._cli.arrivals_log import ArrivalsLog
 from merklink._cli.common import PATH, engine_option, json_option, printable, results_so_far
+from merklink._cli.key_options import key_option
 from merklink._cli.link_common import link_options, timeout_option
 from merklink._cli.signing_key import signing_key
 from merklink._errors import InvalidInput, LinkError, MessageRefused
@@ -22,14 +23,7 @@ if TYPE_CHECKING:
 
 @click.command("send")
 @link_options
-@click.option(
-    "--key",
-    "key_path",
-    metavar="NAME.key",
-    type=PATH,
-    required=True,
-    help="Sign with this private key.",
-)
+@key_option(required=True, help="Sign with this private key.")
 @click.option(
     "--to",
     "--trust",

@@ -112,7 +112,7 @@ def run(stage: Stage) -> None:
                     raise _PowerCut
 
             boards.push(3, cut_halfway)
-        spare = boards.device.slots.spare()
+        spare = boards.device.slots.survey().spare
         kept = spare.received if spare else 0
         stage.tell("B", f"loses power (SIGKILL), with {kept:,} bytes in its spare slot")
         fate = "killed" if b.returncode == -signal.SIGKILL else "not killed"

@@ -89,7 +89,7 @@ def issued(issuer: Certificate, certificate: Certificate) -> bool:
     """
     if issuer.key or certificate.key:
         return is_hash_based(issuer) and issuer.issued(certificate)
-    return _rsa.issued(issuer, certificate)
+    return issuer.may_have_issued(certificate) and _rsa.signed(issuer, certificate)
 
 
 def sign(key: PrivateKey, chain: Sequence[Certificate], image: Image, out: Path) -> bytes:

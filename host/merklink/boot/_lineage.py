@@ -39,18 +39,16 @@ class Lineage:
         self._found: dict[tuple[bytes, bytes], list[Certificate]] = {}
 
     def revoked_above(
-        self, chain: Sequence[Certificate], offered: Sequence[Certificate] = ()
+        self,
+        chain: Sequence[Certificate],
+        offered: Sequence[Certificate] = (),
+        *,
+        exhaustive: bool = True,
     ) -> Certificate | None:
-        """For a verdict, every key may be tried, since a rogue issuer chooses the names too."""
-        return self._climb(chain, offered, exhaustive=True)
+        """For a verdict, every key may be tried, since a rogue issuer chooses the names too.
 
-    def revoked_above_by_name(self, certificate: Certificate) -> Certificate | None:
-        """For a whole store, where trying every key on every certificate would take minutes."""
-        return self._climb([certificate], (), exhaustive=False)
-
-    def _climb(
-        self, chain: Sequence[Certificate], offered: Sequence[Certificate], *, exhaustive: bool
-    ) -> Certificate | None:
+        For a whole store that would take minutes, so without `exhaustive` the names are believed.
+        """
         reached, climbed = list(chain), set[bytes]()
 
         def reach(key: bytes) -> None:

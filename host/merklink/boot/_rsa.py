@@ -33,10 +33,6 @@ def why_unusable(certificate: Certificate) -> str | None:
     return None if is_usable else f"its RSA key has {bits} bits, not {MIN_BITS} to {MAX_BITS}"
 
 
-def issued(issuer: Certificate, certificate: Certificate) -> bool:
-    return issuer.may_have_issued(certificate) and signed(issuer, certificate)
-
-
 def signed(issuer: Certificate, certificate: Certificate) -> bool:
     """`Certificate.signed`, for RSA."""
     if not (hash := HASH_BY_OID.get(certificate.signature_algorithm)):

@@ -35,7 +35,7 @@ class State:
         for variable, entries in content.items():
             check_entries(variable, entries)
         pk = fingerprint(parsed(content[Variable.PK][0].data))
-        trust = Trust.empty()
+        trust = Trust(dict.fromkeys(Variable, ()), dict.fromkeys(Variable, ()))
         for variable, entries in content.items():
             trust = trust.with_variable(variable, (Enrolled(entry, pk) for entry in entries))
         return cls(trust)

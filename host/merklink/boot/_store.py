@@ -34,8 +34,7 @@ class Store:
             if self._path.exists():
                 raise InvalidInput(
                     f"{self.folder} is a trust store already; change it with "
-                    "`merklink boot apply`, "
-                    "or choose another --store"
+                    "`merklink boot apply`, or choose another --store"
                 )
             self._write(state)
 

@@ -78,10 +78,6 @@ class Trust:
     # Each certificate that a variable has ever held, so that no removal frees a key of its past.
     history: Mapping[Variable, Sequence[Certificate]]
 
-    @classmethod
-    def empty(cls) -> "Trust":
-        return cls(dict.fromkeys(Variable, ()), dict.fromkeys(Variable, ()))
-
     def with_variable(self, variable: Variable, content: Iterable[Enrolled]) -> "Trust":
         # The owner is only a label, so it makes no entry a new one.
         unique: dict[object, Enrolled] = {}
@@ -158,9 +154,8 @@ class Trust:
         """The revoked certificate, if any, that is in a signer's chain or stands above it."""
         offered = _without(self.authorities, offered)
         unseen = list(filter(self.forbidden.has_hash_of, offered))
-        return (self._lineage_with(unseen) if unseen else self._lineage).revoked_above(
-            path, offered
-        )
+        lineage = self._lineage_with(unseen) if unseen else self._lineage
+        return lineage.revoked_above(path, offered)
 
     def is_revoked(self, variable: Variable, enrolled: Enrolled) -> bool:
         """Whether an entry of KEK or db has ceased to count, for any reason."""
@@ -172,7 +167,7 @@ class Trust:
         if self.is_retired(key) or key in self.revoked_keks:
             return True
         return variable is Variable.DB and bool(
-            self.is_void(enrolled) or self._lineage.revoked_above_by_name(certificate)
+            self.is_void(enrolled) or self._lineage.revoked_above([certificate], exhaustive=False)
         )
 
     @cached_property

@@ -34,7 +34,6 @@ SELF_TEST_SECONDS, MAX_SELF_TEST_SECONDS = 60, 3600
 _SETTINGS, _FORMAT = "device.json", 2
 _NO_COMMAND = Command()
 
-
 _log = logging.getLogger("merklink")
 
 

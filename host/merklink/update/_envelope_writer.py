@@ -65,22 +65,21 @@ def write_envelope(
         for name, source in sources.items()
     )
     manifest = Manifest(sequence, *identify(vendor, class_), planned)
-    check_vendor_key(key.public_key(), key._opted_in)
-    algorithm, key_id = key.public_key()._cose.algorithm, key.public_key().identifier
+    public = key.public_key()
+    check_vendor_key(public, key._opted_in)
+    front_of = partial(encode_front, algorithm=public._cose.algorithm, key_id=public.identifier)
     blank = bytes(key._most_signature_bytes)
 
     with whole_file(path, replace=True) as out:
         with blaming(path):
-            gap = out.write(encode_front(manifest, algorithm, key_id, lambda _: blank))
+            gap = out.write(front_of(manifest, sign=lambda _: blank))
         in_key_order = sorted(planned, key=lambda component: cbor2.dumps(component.uri))
         copied = {each: _copy(each, sources[each.name], out, path) for each in in_key_order}
         manifest = replace(manifest, components=tuple(copied[each] for each in planned))
         with blaming(path):
             out.flush()
             os.fsync(out.fileno())
-        front = encode_front(
-            manifest, algorithm, key_id, partial(sign_for, key, Purpose.FIRMWARE_UPDATE)
-        )
+        front = front_of(manifest, sign=partial(sign_for, key, Purpose.FIRMWARE_UPDATE))
         with blaming(path):
             out.seek(0)
             out.write(front)

@@ -12,7 +12,7 @@ import cbor2
 from merklink._encoding.cbor import opened, tag_of
 from merklink.update._manifest_reader import name_of_component
 from merklink.update._manifest_terms import (
-    DIGEST_NAMES,
+    DIGESTS,
     BadEnvelope,
     Command,
     Common,
@@ -150,7 +150,7 @@ def _parameter(key: object, value: object) -> str:
 def _digest(value: object) -> str | None:
     match value:
         case [int(algorithm), bytes(digest), *_]:
-            return f"{DIGEST_NAMES.get(algorithm, algorithm)} {brief(digest)}"
+            return f"{DIGESTS[algorithm][0] if algorithm in DIGESTS else algorithm} {brief(digest)}"
     return None
 
 

@@ -1,7 +1,5 @@
 """The numbers of draft-ietf-suit-manifest-37 and its extensions, and careful CBOR readers."""
 
-import hashlib
-from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, TypeVar
 
@@ -9,21 +7,15 @@ import cbor2
 
 from merklink._encoding.cbor import load_any, load_plain
 from merklink._errors import InvalidSignature
+from merklink._pki import digests
 
 SHA_256 = -16
-DIGEST_NAMES = {
-    SHA_256: "SHA-256",
-    -18: "SHAKE128",
-    -43: "SHA-384",
-    -44: "SHA-512",
-    -45: "SHAKE256",
-}
-_DIGESTS: dict[int, Callable[[bytes], bytes]] = {
-    SHA_256: lambda data: hashlib.sha256(data).digest(),
-    -18: lambda data: hashlib.shake_128(data).digest(32),
-    -43: lambda data: hashlib.sha384(data).digest(),
-    -44: lambda data: hashlib.sha512(data).digest(),
-    -45: lambda data: hashlib.shake_256(data).digest(64),
+DIGESTS = {
+    SHA_256: ("SHA-256", digests.SHA256),
+    -18: ("SHAKE128", digests.SHAKE128),
+    -43: ("SHA-384", digests.SHA384),
+    -44: ("SHA-512", digests.SHA512),
+    -45: ("SHAKE256", digests.SHAKE256),
 }
 
 _Item = TypeVar("_Item")
@@ -195,14 +187,14 @@ def commands_in(wrapped: object, what: str) -> list[tuple[int, Any]]:
 
 def digest_of_member(content: bytes) -> bytes:
     """A member of the envelope is hashed with the head of its byte string."""
-    return hashlib.sha256(cbor2.dumps(content)).digest()
+    return digests.SHA256.of(cbor2.dumps(content))
 
 
 def is_digest_of(item: object, content: bytes) -> bool | None:
     """For a member of the envelope. None, if `item` is no digest that we can compute."""
     match item:
-        case [int(algorithm), bytes(digest), *_] if algorithm in _DIGESTS:
-            return digest == _DIGESTS[algorithm](cbor2.dumps(content))
+        case [int(algorithm), bytes(digest), *_] if algorithm in DIGESTS:
+            return digest == DIGESTS[algorithm][1].of(cbor2.dumps(content))
     return None
 
 
@@ -216,6 +208,6 @@ def read_digest(item: object, what: str) -> bytes:
             raise unsupported(f"the COSE digest algorithm {algorithm}")
         case [int(), bytes(), _, *_]:
             raise unsupported(f"an extension of {what}")
-        case [int(), bytes(digest)] if len(digest) == hashlib.sha256().digest_size:
+        case [int(), bytes(digest)] if len(digest) == digests.SHA256.size:
             return digest
     raise malformed(f"{what} is not a SUIT_Digest")

@@ -40,7 +40,7 @@ def _signed_digests() -> dict[str, bytes]:
     from merklink.update._slot import signed_in
 
     device = Device(default_folder())
-    running = device.slots.running()
+    running = device.slots.survey().running
     if running is None:
         return {}
     manifest = device.accept(signed_in(running.folder))

@@ -13,8 +13,9 @@ from enum import Enum
 from pathlib import Path
 
 from merklink._errors import InvalidSignature
+from merklink._pki.digests import SHA256
 from merklink._storage.files import blaming, read_at_most
-from merklink.update._envelope import MAX_SIGNED_BYTES, PIECE_BYTES
+from merklink.update._envelope import MAX_SIGNED_BYTES
 from merklink.update._envelope_signature import unverified_manifest
 from merklink.update._manifest import Component, Manifest
 
@@ -105,10 +106,7 @@ def manifest_in(folder: Path) -> Manifest | None:
 def _digest_on_disk(path: Path) -> bytes | None:
     if not path.is_file():
         return None
-    digest = hashlib.sha256()
     with blaming(path), path.open("rb") as file:
         os.fsync(file.fileno())
         os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)  # the disk, not its cache
-        while piece := file.read(PIECE_BYTES):
-            digest.update(piece)
-    return digest.digest()
+        return SHA256.of(file)

@@ -98,12 +98,6 @@ class Slots:
         witnesses = state.last_run, running and running.manifest, signed
         return Survey(running, spare, [each for each in witnesses if each], is_lost)
 
-    def running(self) -> Slot | None:
-        return self.survey().running
-
-    def spare(self) -> Slot | None:
-        return self.survey().spare
-
     def prepare(self, manifest: Manifest, signed: bytes) -> Slot:
         """Give the spare slot to this update, keeping what it already holds of it."""
         state, _ = self._read()

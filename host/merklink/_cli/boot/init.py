@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,36 +10,21 @@ from merklink.boot._rules import State
 from merklink.boot._store import Store
 from merklink.boot._trust import Variable
 
+_certificate_option = partial(click.option, metavar="FILE", type=FILE, multiple=True)
+
 
 @click.command("init")
-@click.option(
+@_certificate_option(
     "--pk",
-    metavar="FILE",
-    type=FILE,
+    multiple=False,
     required=True,
     help="The certificate of the platform key, which may change every list.",
 )
-@click.option(
-    "--kek",
-    metavar="FILE",
-    type=FILE,
-    multiple=True,
-    help="The certificate of a key exchange key, which may change db and dbx.",
+@_certificate_option(
+    "--kek", help="The certificate of a key exchange key, which may change db and dbx."
 )
-@click.option(
-    "--db",
-    metavar="FILE",
-    type=FILE,
-    multiple=True,
-    help="The certificate of a key that may sign boot stages.",
-)
-@click.option(
-    "--dbx",
-    metavar="FILE",
-    type=FILE,
-    multiple=True,
-    help="The certificate of a key that is revoked from the start.",
-)
+@_certificate_option("--db", help="The certificate of a key that may sign boot stages.")
+@_certificate_option("--dbx", help="The certificate of a key that is revoked from the start.")
 @store_option
 @json_option
 def command(

@@ -4,6 +4,7 @@ import click
 
 from merklink._cli.boot.common import FILE
 from merklink._cli.common import PATH, engine_option, force_option, json_option, printable, report
+from merklink._cli.key_options import key_option
 from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
 from merklink._errors import InvalidInput, KeyRefused
 from merklink._safeguards.clock import signing_time
@@ -36,14 +37,7 @@ from merklink.boot._update import Update, is_update
     is_flag=True,
     help="Replace the list instead of adding to it. A KEK replaces only the entries that it added.",
 )
-@click.option(
-    "--key",
-    "key_path",
-    metavar="NAME.key",
-    type=PATH,
-    required=True,
-    help="The key that signs: the PK, or a KEK for db and dbx.",
-)
+@key_option(required=True, help="The key that signs: the PK, or a KEK for db and dbx.")
 @click.option(
     "-o", "--out", "output", metavar="UPDATE", type=PATH, required=True, help="The file to write."
 )

@@ -36,14 +36,13 @@ def command(stages: tuple[Path, ...], policy: str, store: Store, as_json: bool) 
         if verdict.valid and not as_json:
             click.echo(printable(f"{verdict.file}: {verdict.explanation}"))
     last = verdicts[-1]
-    failed = None if last.valid else last.stage
-    fields: dict[str, object] = {
+    fields = {
         "valid": last.valid,
         "policy": policy,
-        "failed": failed,
+        "failed": None if last.valid else last.stage,
         "reason": last.reason,
+        "files": list(map(asdict, verdicts)),
     }
-    fields["files"] = list(map(asdict, verdicts))
     if not last.valid:
         on_failure(**fields)
         part = "" if last.file == last.stage else f"{last.file}: "

@@ -31,3 +31,8 @@ def manifest_fields(manifest: Manifest) -> dict[str, object]:
             for each in manifest.components
         ],
     }
+
+
+def name_of(manifest: Manifest) -> str:
+    names = ", ".join(component.name for component in manifest.components)
+    return f"sequence {manifest.sequence}, with {names}"

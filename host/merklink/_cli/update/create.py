@@ -11,22 +11,16 @@ from merklink._cli.common import (
     printable,
     report,
 )
+from merklink._cli.key_options import key_option
 from merklink._cli.options import each_once
 from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
-from merklink._cli.update.common import class_option, manifest_fields, vendor_option
+from merklink._cli.update.common import class_option, manifest_fields, name_of, vendor_option
 from merklink.update._envelope_writer import write_envelope
 
 
 @click.command("create")
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=PATH)
-@click.option(
-    "--key",
-    "key_path",
-    metavar="NAME.key",
-    type=PATH,
-    required=True,
-    help="The LMS or ML-DSA key that signs.",
-)
+@key_option(required=True, help="The LMS or ML-DSA key that signs.")
 @click.option(
     "--sequence",
     metavar="N",
@@ -71,9 +65,8 @@ def command(
         manifest = write_envelope(
             out, key, sequence, each_once(images), vendor=vendor, class_=class_, force=force
         )
-    names = ", ".join(component.name for component in manifest.components)
     report(
         as_json,
         {"envelope": str(out), **manifest_fields(manifest), "remaining": key.remaining},
-        printable(f"Wrote {out}: sequence {sequence}, with {names}") + signatures_left(key),
+        printable(f"Wrote {out}: {name_of(manifest)}") + signatures_left(key),
     )

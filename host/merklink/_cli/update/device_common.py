@@ -7,9 +7,8 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, on_failure
-from merklink._cli.update.common import manifest_fields
+from merklink._cli.update.common import manifest_fields, name_of
 from merklink.update._device import Installed, default_folder
-from merklink.update._manifest import Manifest
 from merklink.update._refusals import UpdateRefused
 
 
@@ -45,8 +44,3 @@ def installed_fields(installed: Installed) -> dict[str, object]:
 def describe(installed: Installed) -> str:
     verb = "Had already installed" if installed.already else "Installed"
     return f"{verb} {name_of(installed.manifest)}"
-
-
-def name_of(manifest: Manifest) -> str:
-    names = ", ".join(component.name for component in manifest.components)
-    return f"sequence {manifest.sequence}, with {names}"

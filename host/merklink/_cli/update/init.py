@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.common import PATH, experimental_option, json_option, printable, report
+from merklink._cli.common import experimental_option, json_option, printable, report
+from merklink._cli.key_options import trust_option
 from merklink._cli.options import warn_if_given, was_given
 from merklink._cli.update.common import class_option, vendor_option
 from merklink._cli.update.device_common import device_option
@@ -15,11 +16,7 @@ from merklink.update._self_test import Command, parse_command
 
 
 @click.command("init")
-@click.option(
-    "--trust",
-    metavar="NAME.pub",
-    type=PATH,
-    multiple=True,
+@trust_option(
     required=True,
     help="A public key whose updates the device accepts. Repeat the option for more keys.",
 )

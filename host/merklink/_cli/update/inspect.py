@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, experimental_option, json_option, printable, report
+from merklink._cli.key_options import trust_option
 from merklink._cli.update.common import manifest_fields
 from merklink._keys.public import PublicKey
 from merklink.update._envelope import Envelope
@@ -13,13 +14,9 @@ from merklink.update._manifest_terms import BadEnvelope
 
 @click.command("inspect")
 @click.argument("path", metavar="ENVELOPE", type=PATH)
-@click.option(
-    "--trust",
-    metavar="NAME.pub",
-    type=PATH,
-    multiple=True,
+@trust_option(
     help="Exit 1 unless this key signed the envelope and merklink can install it. Repeat the "
-    "option to accept any of several keys.",
+    "option to accept any of several keys."
 )
 @experimental_option
 @json_option

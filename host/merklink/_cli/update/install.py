@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, json_option, printable, report, tell
+from merklink._cli.key_options import key_option
 from merklink._cli.link_common import port_options
 from merklink._cli.options import warn_if_given
 from merklink._cli.update.device_common import describe, device_option, installed_fields, refusals
@@ -20,13 +21,9 @@ from merklink.update._receiver import MAX_REQUEST, receive
 @click.command("install")
 @click.argument("path", metavar="[ENVELOPE]", type=PATH, required=False)
 @port_options(required=False)
-@click.option(
-    "--key",
-    "key_path",
-    metavar="NAME.key",
-    type=PATH,
+@key_option(
     help="The device's own private key, which signs one confirmation for each update that it "
-    "installs. It is needed if the sender uses --to.",
+    "installs. It is needed if the sender uses --to."
 )
 @device_option
 @json_option

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import json_option, on_failure, printable, report, tell
-from merklink._cli.update.common import manifest_fields
+from merklink._cli.update.common import manifest_fields, name_of
 from merklink._cli.update.device_common import device_option
 from merklink._errors import InvalidInput, InvalidSignature, MerklinkError
 from merklink.update._device import Device
@@ -102,7 +102,5 @@ def _slot_fields(slot: Slot, state: str) -> dict[str, object]:
 
 
 def _describe(slot: Slot) -> str:
-    manifest = slot.manifest
-    names = ", ".join(component.name for component in manifest.components)
     part = f"{slot.received:,} of " if slot.phase is Phase.RECEIVING else ""
-    return f"sequence {manifest.sequence}, with {names} ({part}{manifest.size:,} bytes)"
+    return f"{name_of(slot.manifest)} ({part}{slot.manifest.size:,} bytes)"
