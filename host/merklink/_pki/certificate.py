@@ -26,7 +26,7 @@ _NO_TIME = datetime.min.replace(tzinfo=timezone.utc)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Certificate:
+class Certificate(Extensions):
     """What a certificate says. Only `issued` and `signed` check a signature; none checks dates.
 
     One that breaks the rules is still read, so that it can be revoked, and has a `flaw`.
@@ -45,13 +45,7 @@ class Certificate:
     key: PublicKey | None  # None unless the table of schemes has its algorithm
     key_algorithm: str  # an OID; empty if it cannot be read
     key_bits: bytes  # the key alone, however the certificate names its algorithm
-    key_id: bytes | None
-    authority_key_id: bytes | None
-    is_ca: bool
-    path_length: int | None  # how many CAs may follow this one
-    usages: frozenset[str] | None  # by asn1crypto's names; None allows all
-    has_unknown_critical: bool  # such a certificate allows nothing
-    flaw: str | None  # nor does one with a flaw
+    flaw: str | None  # a certificate with one allows nothing
     signature_algorithm: str  # an OID
     signature: bytes
 
@@ -232,7 +226,7 @@ def _parse(encoded: bytes) -> Certificate:
         flaw=flaws[0] if flaws else None,
         signature_algorithm=algorithm_oid,
         signature=signature,
-        **extensions._asdict(),
+        **vars(extensions),
     )
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from asn1crypto import x509
 
@@ -27,13 +28,14 @@ _UNDERSTOOD = {KEY_ID, KEY_USAGE, BASIC_CONSTRAINTS, AUTHORITY_KEY_ID, *_HARMLES
 _NO_CONSTRAINTS = x509.BasicConstraints({"ca": False}).dump()
 
 
-class Extensions(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Extensions:
     key_id: bytes | None = None
     authority_key_id: bytes | None = None
     is_ca: bool = False
-    path_length: int | None = None
-    usages: frozenset[str] | None = None
-    has_unknown_critical: bool = False
+    path_length: int | None = None  # how many CAs may follow this one
+    usages: frozenset[str] | None = None  # by asn1crypto's names; None allows all
+    has_unknown_critical: bool = False  # such a certificate allows nothing
 
 
 def read_extensions(extensions: Iterable[Any]) -> Extensions:
