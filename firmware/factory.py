@@ -15,6 +15,8 @@ from merklink._link_figures.defaults import NAME
 from merklink._safeguards.outputs import starts_with, writable
 from merklink._schemes.hss.levels import parse_levels, signature_size
 from merklink._schemes.hss.params import HSS
+from merklink._schemes.xmss.params import parse as xmss_named
+from merklink._schemes.xmss.sets import XMSS
 from merklink._storage.records import reading_record
 from merklink._storage.whole_files import write_whole
 from merklink.attest import _device, _prover, _wire
@@ -26,6 +28,7 @@ from merklink.update._manifest import Manifest, identify
 ERASED = b"\xff"
 IDENTITY = struct.Struct(f"4s 16s 16s 61p 27s 61p {_prover.HELPER_BYTES}s")  # common/identity.h
 LARGE_KEY_HEAD = struct.Struct("16s 61p")  # what format 2 adds, before the key
+XMSS_VERIFIER_KEY = struct.Struct("69p")  # what may end either format
 LMS_FORMAT, LARGE_KEY_FORMAT, SLOT_FORMAT = b"MKI\x01", b"MKI\x02", b"MKS\x01"
 HASHES = "sha256", "sha256-192"  # as common/merklink_config.h has it
 SCHEME = "wots16"  # as app/attestation.c has it
@@ -33,11 +36,11 @@ SCHEME = "wots16"  # as app/attestation.c has it
 Layout = dict[str, Any]
 
 
-def check_key(key: PublicKey, whose: str) -> None:
+def check_key(key: PublicKey, whose: str, taken: str = "standard LMS") -> None:
     if key._algorithm is not HSS or key.hash not in HASHES or key.experimental:
         raise InvalidInput(
-            f"this firmware verifies only standard LMS keys on SHA-256, and {whose} key is not "
-            "one; make it with `merklink keygen NAME`"
+            f"this firmware verifies only {taken} keys on SHA-256, and {whose} key is not one; "
+            "make it with `merklink keygen NAME`"
         )
 
 
@@ -53,13 +56,26 @@ def check_vendors(key: PublicKey, layout: Layout, experimental: bool) -> None:
         check_key(key, "the vendor's")
 
 
-def identity_of(key: PublicKey, ids: tuple[UUID, UUID], *rest: bytes) -> bytes:
-    """`rest` is the name, the verifier's key and the helper data."""
+def verifiers_signature_bytes(key: PublicKey) -> int:
+    if key._algorithm is XMSS and (xmss := xmss_named(key.params)).digest == "sha256":
+        return xmss.signature_bytes
+    check_key(key, "the verifier's", "standard LMS or XMSS")
+    # A public key shows only its top tree, so the others are taken to be like it.
+    return signature_size(parse_levels(key.params, key.hash) * (key.levels or 1))
+
+
+def identity_of(
+    key: PublicKey, ids: tuple[UUID, UUID], name: str, verifier: bytes, helper: bytes
+) -> bytes:
     vendor, class_, raw = ids[0].bytes, ids[1].bytes, key.public_bytes("raw")
+    end = b""
+    if verifier and PublicKey.from_public_bytes(verifier)._algorithm is XMSS:
+        verifier, end = b"", XMSS_VERIFIER_KEY.pack(verifier)
+    rest = name.encode(), verifier, helper
     if key._algorithm is HSS:
-        return IDENTITY.pack(LMS_FORMAT, vendor, class_, raw, *rest)
+        return IDENTITY.pack(LMS_FORMAT, vendor, class_, raw, *rest) + end
     head = LARGE_KEY_HEAD.pack(key.params.encode(), key.identifier)
-    return IDENTITY.pack(LARGE_KEY_FORMAT, vendor, class_, b"", *rest) + head + raw
+    return IDENTITY.pack(LARGE_KEY_FORMAT, vendor, class_, b"", *rest) + head + raw + end
 
 
 def first_slot(path: Path, key: PublicKey, layout: Layout) -> tuple[bytes, Manifest]:
@@ -93,11 +109,8 @@ def provisioned(folder: Path, layout: Layout) -> tuple[str, bytes, bytes]:
     helper = (folder / _device.HELPER).read_bytes()
     if len(helper) != _prover.HELPER_BYTES:
         raise InvalidInput(f"{folder / _device.HELPER} is damaged; provision the device again")
-    key = PublicKey.from_public_bytes(verifier)
-    check_key(key, "the verifier's")
-    # A public key shows only its top tree, so the others are taken to be like it.
-    trees = parse_levels(key.params, key.hash) * (key.levels or 1)
-    challenge = len(_wire.CHALLENGE) + _wire.REQUEST_BYTES + signature_size(trees)
+    signature_bytes = verifiers_signature_bytes(PublicKey.from_public_bytes(verifier))
+    challenge = len(_wire.CHALLENGE) + _wire.REQUEST_BYTES + signature_bytes
     check_fit("a challenge from a key of such trees", challenge, layout, "CHALLENGE_BYTES")
     return name, verifier, helper
 
@@ -142,7 +155,7 @@ def make_flash(
     flash = bytearray(ERASED * (layout["FLASH_END"] - layout["FLASH_AT"]))
     for place, content in {
         "FLASH_AT": (build / "boot.bin").read_bytes(),
-        "IDENTITY_AT": identity_of(key, ids, name.encode(), verifier, helper),
+        "IDENTITY_AT": identity_of(key, ids, name, verifier, helper),
         "RUNNING_AT": slot,
     }.items():
         at = layout[place] - layout["FLASH_AT"]

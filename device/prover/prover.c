@@ -32,7 +32,7 @@ OWN_FRAME static bool is_from_our_verifier(const mkl_prover *prover, mkl_request
     if (memcmp(request->tag, MKL_REQUEST_TAG, sizeof request->tag) != 0) {
         return false;
     }
-    if ((MKL_SCHEMES)&MKL_WITH_XMSS && has_xmss_key(prover)) {
+    if (MKL_PROVER_TAKES_XMSS && has_xmss_key(prover)) {
         mkl_xmss_stream stream;
         mkl_xmss_stream_begin(&stream, "XMSS", prover->verifier_key, prover->verifier_key_length);
         return mkl_xmss_stream_read(&stream, signature, &message) == MKL_OK;

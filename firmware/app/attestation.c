@@ -14,10 +14,12 @@ bool attestation_start(mkl_route *route) {
     static mkl_prover prover;
     static mkl_attestation attestation;
 
+    const stored_xmss_key *xmss = &identity.xmss_verifier_key;
+    const bool is_xmss = xmss->length <= sizeof xmss->bytes;
     prover = (mkl_prover){
         .scheme = &mkl_wots16,
-        .verifier_key = identity.verifier_key.bytes,
-        .verifier_key_length = identity.verifier_key.length,
+        .verifier_key = is_xmss ? xmss->bytes : identity.verifier_key.bytes,
+        .verifier_key_length = is_xmss ? xmss->length : identity.verifier_key.length,
         .helper = identity.helper,
         .firmware = {mkl_read_memory, image_start, (uintptr_t)image_end - (uintptr_t)image_start},
         .sram = {board_puf_read, NULL, MKL_PUF_SRAM_BYTES},

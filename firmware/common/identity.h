@@ -12,6 +12,11 @@ typedef struct {
 } stored_key;
 
 typedef struct {
+    uint8_t length; /* left erased, at 0xff, if there is no key */
+    uint8_t bytes[4 + 2 * MKL_MAX_N];
+} stored_xmss_key;
+
+typedef struct {
     uint8_t format[4]; /* "MKI" and 1 or 2. The boot loader beside it is never replaced. */
     uint8_t vendor_id[MKL_UUID_BYTES];
     uint8_t class_id[MKL_UUID_BYTES];
@@ -24,6 +29,7 @@ typedef struct {
     stored_key key_id;
     uint8_t key[VENDOR_KEY_BYTES];
 #endif
+    stored_xmss_key xmss_verifier_key; /* in place of verifier_key, which is too short for one */
 } device_identity;
 
 extern const device_identity identity; /* the linker puts it at IDENTITY_AT */

@@ -31,10 +31,12 @@ class Demo:
             self.untrusted()
             self.damaged_flash()
 
-    def factory(self):
+    def factory(self, verifiers_params="5/4"):
         self._say("The factory makes keys, provisions a device and writes its flash.")
         for key in "vendor", "verifier", "maker":
-            self._command("keygen", key, "--params", "5/4")
+            self._command(
+                "keygen", key, "--params", verifiers_params if key == "verifier" else "5/4"
+            )
         self._release("1", 1)
         keys = "--verifier", "verifier.pub", "--manufacturer", "maker.key"
         self._command("attest", "provision", NAME, "--chip", SRAM, "--firmware", "app-1.bin", *keys)

@@ -45,11 +45,12 @@ def test_an_update_and_a_challenge_cross_a_bad_link(built, run):
             demo.update()
 
 
-def test_the_attestation_service_replies_as_the_python_device_does(built, run):
+@pytest.mark.parametrize("verifiers_params", ["5/4", "XMSS-SHA2_10_256"])
+def test_the_attestation_service_replies_as_the_python_device_does(verifiers_params, built, run):
     with simulated_link() as ports:
         demo = Demo(built, ports, run, silently)
         with demo.chip:
-            demo.factory()
+            demo.factory(verifiers_params)
             device, asked = Device(NAME, modelled_sram(SRAM)), []
             with Verifier("verifier.key") as verifier:
                 assert verifier.challenge(

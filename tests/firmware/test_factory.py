@@ -20,6 +20,11 @@ OTHER = "keygen other --params 5/4"
     [
         ([OTHER], "--trust other.pub", "trust"),
         ([f"{OTHER} --hash shake256"], "--trust other.pub", "only standard LMS keys on SHA-256"),
+        (
+            [f"{OTHER} --hash shake256", f"{PROVISION} --firmware small"],
+            "--attest pump",
+            "only standard LMS or XMSS keys on SHA-256",
+        ),
         ([f"{CREATE} large"], "", "needs 65,537 bytes, and this build has room for 65,536"),
         ([f"{CREATE} small large"], "", "has several images"),
         ([], "--class camera", "is for another vendor or class"),

@@ -51,6 +51,11 @@
 #define MKL_SHA256_HOOK 0
 #endif
 
+/* 1 if the attestation prover takes a verifier's key of XMSS, as well as one of HSS. */
+#ifndef MKL_PROVER_TAKES_XMSS
+#define MKL_PROVER_TAKES_XMSS (((MKL_SCHEMES)&MKL_WITH_XMSS) != 0)
+#endif
+
 /* How much stack is wiped after work on secrets. The default is for a PC. */
 #ifndef MKL_DEEPEST_CALLEE_BYTES
 #define MKL_DEEPEST_CALLEE_BYTES 32768

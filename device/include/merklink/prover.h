@@ -33,7 +33,7 @@ static inline size_t mkl_answer_size(const mkl_ots *scheme) {
 /* This belongs in the ROM. The memory that it points to must hold still during a call. */
 typedef struct {
     const mkl_ots *scheme;
-    const uint8_t *verifier_key; /* HSS, or XMSS if MKL_SCHEMES has it */
+    const uint8_t *verifier_key; /* HSS, or XMSS with MKL_PROVER_TAKES_XMSS */
     size_t verifier_key_length;
     const uint8_t *helper; /* MKL_PUF_HELPER_BYTES, outside the firmware */
     mkl_source firmware;
