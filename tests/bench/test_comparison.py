@@ -94,6 +94,15 @@ def test_a_wrong_libcrypto_is_named_at_once(cli, tmp_path, name):
     assert f"{name} does not load as OpenSSL's" in outcome.err and outcome.out == ""
 
 
+def test_only_a_section_that_compares_with_openssl_needs_it(cli, monkeypatch):
+    monkeypatch.setattr("ctypes.util.find_library", lambda _: None)
+    assert "OpenSSL" not in cli("bench", "threads", "--turns", 1).out
+    outcome = cli("bench", "threads", "--turns", 1, "--libcrypto", "missing", "--json")
+    assert outcome.json["openssl"] is None and "--libcrypto has no effect" in outcome.err
+    outcome = cli("bench", "threads", "slh-dsa", status=4)
+    assert "needs OpenSSL's library" in outcome.err and outcome.out == ""
+
+
 @pytest.fixture
 def one_set(monkeypatch):
     monkeypatch.setattr(slh_dsa, "SLH_SETS", [slh_named("SLH-DSA-SHA2-128f")])

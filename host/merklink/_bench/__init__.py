@@ -11,10 +11,9 @@ if TYPE_CHECKING:
     from merklink._bench.setting import Setting
     from merklink._bench.table import Table
 
-QUICK_SECTIONS = ("keygen", "threads", "signatures")
+USUAL_SECTIONS = ("keygen", "threads", "signatures", "paper")
 SECTIONS = (
-    *QUICK_SECTIONS,
-    "paper",
+    *USUAL_SECTIONS,
     *("fabric", "jobs", "linearity", "trees", "link", "scale", "schemes", "slh-dsa", "puf"),
     "boot-costs",
 )

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from merklink._bench import MAX_TURNS, QUICK_SECTIONS, SECTIONS, TURNS, measure
+from merklink._bench import MAX_TURNS, SECTIONS, TURNS, USUAL_SECTIONS, measure
 from merklink._cli.common import PATH, experimental_option, json_option
 from merklink._cli.options import warn_if_given
 from merklink._engines.fabric.installed import installed_designs
@@ -77,11 +77,15 @@ def command(
     from merklink._bench.hash_sigs import HashSigs
     from merklink._bench.setting import Setting
 
-    usual = [*QUICK_SECTIONS, "paper", *(["fabric"] if installed_designs() else [])]
+    on_board = ["fabric"] if installed_designs() else []
+    sections = sections or (*USUAL_SECTIONS, *on_board)
+    uses_openssl = {*sections} & {"keygen", "signatures", "slh-dsa", *on_board}
     if "boot-costs" not in sections:
         warn_if_given("long", "experimental", because="outside the section boot-costs")
-    if not {*(sections or usual)} & {"keygen", "signatures"}:
+    if not {*sections} & {"keygen", "signatures"}:
         warn_if_given("hash_sigs", because="outside the sections keygen and signatures")
+    if not uses_openssl:
+        warn_if_given("libcrypto", because="in sections that do not compare with OpenSSL")
     with scratch_state() as folder, progress_bar("Measuring") as progress:
         peer = HashSigs(hash_sigs, folder) if hash_sigs else None
         setting = Setting(
@@ -95,17 +99,14 @@ def command(
         )
         titles: dict[str, object] = {}
         notes: dict[str, object] = {}
-        results: dict[str, object] = {
-            "openssl": setting.openssl.version,
-            "titles": titles,
-            "notes": notes,
-        }
-        if not as_json and {*(sections or usual)} & {*QUICK_SECTIONS}:
+        version = setting.openssl.version if uses_openssl else None
+        results: dict[str, object] = {"openssl": version, "titles": titles, "notes": notes}
+        if not as_json and uses_openssl & {"keygen", "signatures"}:
             click.echo(
                 "2.00x under OpenSSL or hash-sigs means twice as fast as that program. "
-                f"This OpenSSL is version {setting.openssl.version}."
+                f"This OpenSSL is version {version}."
             )
-        for section in dict.fromkeys(sections or usual):
+        for section in dict.fromkeys(sections):
             for table in measure(section, setting):
                 results[table.name] = table.rows
                 titles[table.name] = table.title
