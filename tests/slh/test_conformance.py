@@ -3,10 +3,13 @@
 import base64
 import importlib
 import json
+from ctypes import byref, c_size_t
 
 import pytest
 
 from merklink import InvalidSignature, PrivateKey, PublicKey
+from merklink._core.library import accepted, lib
+from merklink._core.source import call_with_source
 from merklink._keys.formats import x509
 from merklink._schemes.message import span_of
 from merklink._schemes.slh_dsa import native as slh_dsa
@@ -25,8 +28,14 @@ def cases(path):
 
 
 def verify_internal(params, key, message, signature):
+    """FIPS 205's internal interface, which only the C library offers."""
+
+    def run(source):
+        given = key, byref(source), signature, c_size_t(len(signature))
+        return lib.mkl_slh_verify_internal(byref(slh_dsa._native(params)), *given)
+
     with span_of(message) as span:
-        return slh_dsa.verify(params, key, span, signature, pure=False)
+        return accepted(call_with_source(span, 1, run))
 
 
 def raw_private_key(path, params):

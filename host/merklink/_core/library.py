@@ -183,6 +183,14 @@ def check(status: int) -> None:
         raise CoreError(status)
 
 
+def accepted(status: int) -> bool:
+    """The verdict on a signature. A failure that is no verdict is raised."""
+    if status in (Status.MISMATCH, Status.TRUNCATED, Status.TRAILING):
+        return False
+    check(status)
+    return True
+
+
 @cache
 def native_params(params: ParameterSet) -> Params:
     native = Params()

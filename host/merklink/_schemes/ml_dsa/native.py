@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 
-from merklink._core.library import Status, check, declare, lib
+from merklink._core.library import accepted, check, declare, lib
 from merklink._schemes.ml_dsa.sets import MlDsaSet
 
 _status, _stream, _name, _bytes = c_int, c_void_p, c_char_p, (c_void_p, c_size_t)
@@ -33,11 +33,7 @@ def verify(
     for piece in pieces:
         lib.mkl_ml_dsa_stream_message(stream, piece, len(piece))
     lib.mkl_ml_dsa_stream_signature(stream, signature, len(signature))
-    status = lib.mkl_ml_dsa_stream_finish(stream)
-    if status in (Status.MISMATCH, Status.TRUNCATED, Status.TRAILING):
-        return False
-    check(status)
-    return True
+    return accepted(lib.mkl_ml_dsa_stream_finish(stream))
 
 
 def recognizes(params: MlDsaSet, key: bytes, signature: bytes) -> bool:

@@ -34,8 +34,7 @@ class MlDsaParams(StatelessParams):
             return stored
         from asn1crypto import parser
 
-        def octets(content: bytes) -> bytes:
-            return bytes(parser.emit(class_=0, method=0, tag=4, contents=content))
+        from merklink._encoding.der import octets
 
         seed, expanded = stored[6 : 6 + _SEED_BYTES], stored[-size:]
         both = parser.emit(class_=0, method=1, tag=16, contents=octets(seed) + octets(expanded))

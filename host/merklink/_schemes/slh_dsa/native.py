@@ -7,7 +7,7 @@ from ctypes import POINTER, Structure, c_char_p, c_int, c_size_t, c_uint, c_void
 from ctypes import create_string_buffer as new_buffer
 from functools import cache
 
-from merklink._core.library import Status, check, declare, lib
+from merklink._core.library import accepted, check, declare, lib
 from merklink._core.source import Source, Span, call_with_source
 from merklink._schemes.slh_dsa.sets import SlhSet
 
@@ -28,7 +28,6 @@ declare(
         "mkl_slh_sign": (_status, _params, _bytes, *_context, _message, _bytes, _bytes),
         "mkl_slh_recognize": (_status, _params, _bytes, *_signature),
         "mkl_slh_verify": (_status, _params, _bytes, *_context, _message, *_signature),
-        "mkl_slh_verify_internal": (_status, _params, _bytes, _message, *_signature),
     }
 )
 
@@ -61,32 +60,14 @@ def sign(params: SlhSet, key: bytes, message: Span, addrnd: bytes, context: byte
 
 
 def recognize(params: SlhSet, key: bytes, signature: bytes) -> bool:
-    status = lib.mkl_slh_recognize(_native(params), key, signature, len(signature))
-    if status == Status.MISMATCH:
-        return False
-    check(status)
-    return True
+    return accepted(lib.mkl_slh_recognize(_native(params), key, signature, len(signature)))
 
 
 def verify(
-    params: SlhSet,
-    key: bytes,
-    message: Span,
-    signature: bytes,
-    context: bytes = b"",
-    *,
-    pure: bool = True,
+    params: SlhSet, key: bytes, message: Span, signature: bytes, context: bytes = b""
 ) -> bool:
-    """Without `pure`, it is FIPS 205's internal interface, for test vectors."""
-    function, prefix = (
-        (lib.mkl_slh_verify, (context, len(context))) if pure else (lib.mkl_slh_verify_internal, ())
-    )
-
     def run(source: Source) -> int:
-        return int(function(_native(params), key, *prefix, source, signature, len(signature)))
+        given = key, context, len(context), source, signature, len(signature)
+        return int(lib.mkl_slh_verify(_native(params), *given))
 
-    status = call_with_source(message, 1, run)
-    if status in (Status.MISMATCH, Status.TRUNCATED, Status.TRAILING):
-        return False
-    check(status)
-    return True
+    return accepted(call_with_source(message, 1, run))
