@@ -6,8 +6,7 @@ from enum import IntFlag
 from merklink._bench.table import Column, Row, Table
 from merklink._core.lms_params import DEFAULT_HASH, IDENTIFIER_BYTES, ParameterSet
 from merklink._engines import engine_for
-from merklink._engines.base import BOARD_CLOCK_HZ, Engine, LeavesJob
-from merklink._engines.fabric.board import Board
+from merklink._engines.base import Engine, LeavesJob, each_leaf
 from merklink._engines.fabric.designs import Designs
 from merklink._engines.fabric.installed import installed_designs
 from merklink._engines.fabric.registers import Control, Error, Kind, Reg
@@ -60,8 +59,7 @@ def leaves(engine: Engine, count: int, *, hash: str = DEFAULT_HASH, width: int =
     if not 1 <= count <= params.leaves:
         raise InvalidInput(f"count must be 1 to {params.leaves:,}, not {count}")
     job = LeavesJob(params, bytes(IDENTIFIER_BYTES), bytes(params.n), 0, count)
-    values = b"".join(engine_for(engine, [params]).leaves(job))
-    return [values[at : at + params.n] for at in range(0, len(values), params.n)]
+    return each_leaf(engine_for(engine, [params]), job)
 
 
 def registers(engine: Engine) -> Table:
@@ -117,10 +115,6 @@ def cycles_of_leaves(engine: Engine, params: ParameterSet, count: int) -> int:
     before = engine.cycles or 0
     leaves(engine, count, hash=params.hash, width=params.width)
     return (engine.cycles or 0) - before
-
-
-def clock_hz(engine: Engine) -> float:
-    return engine.clock_hz if isinstance(engine, Board) else BOARD_CLOCK_HZ
 
 
 def cycles_source(engine: Engine) -> str:

@@ -9,10 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from merklink._bench.accelerator import cycles_source
-from merklink._bench.keygen import steps_per_leaf, throwaway_signer
+from merklink._bench.keygen import seconds_per_step, throwaway_signer
 from merklink._bench.setting import RATIO_COLUMNS, Setting, seconds_of
 from merklink._bench.table import Column, Row, Table
-from merklink._core import library
 from merklink._core.lms_params import IDENTIFIER_BYTES, ParameterSet
 from merklink._engines import engine_for
 from merklink._engines.adapter import call_core
@@ -81,19 +80,13 @@ def _row(setting: Setting, engine: Engine, params: ParameterSet) -> Row:
         "hash": params.hash,
         "width": params.width,
         "steps_per_clock": steps / cycles,
-        "h20_seconds": seconds / steps * steps_per_leaf(params) * params.leaves,
+        "h20_seconds": seconds / steps * params.steps_per_leaf * params.leaves,
         "signature_cycles": signature_cycles,
         "signature_ms": signature_seconds * 1000,
     }
     if on_board:  # a projection is no match for a measurement
         peers = {"vs_cpu": CpuEngine().native, "vs_openssl": setting.openssl.native}
-        turns = {name: partial(_seconds_per_step, params, peer) for name, peer in peers.items()}
+        pace = partial(seconds_per_step, params=params, steps=_PEER_STEPS)
+        turns = {name: partial(pace, peer) for name, peer in peers.items()}
         row |= {name: each * steps / seconds for name, each in setting.take_turns(turns).items()}
     return row
-
-
-def _seconds_per_step(params: ParameterSet, engine: library.Engine) -> float:
-    with throwaway_signer(params) as signer:
-        backlog = signer.backlog
-        seconds = seconds_of(partial(signer.grow, engine, _PEER_STEPS), time.perf_counter)
-        return seconds / (backlog - signer.backlog)

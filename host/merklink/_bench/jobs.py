@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from merklink._bench import published
-from merklink._bench.accelerator import clock_hz, cycles_source, open_accelerator, sample_hash
-from merklink._bench.keygen import steps_per_leaf
+from merklink._bench.accelerator import cycles_source, open_accelerator, sample_hash
 from merklink._bench.setting import Setting, seconds_of
 from merklink._bench.table import Column, Row, Table
 from merklink._core.lms_params import IDENTIFIER_BYTES, ParameterSet
@@ -19,7 +18,7 @@ from merklink._presentation.duration import duration
 LEAVES = (8, 128)
 _ACCESS_SECONDS = 30e-6  # assumed, for one call to pynq's MMIO on the Cortex-A9
 _SOFTWARE_SECONDS = published.BOARD_SECONDS / (
-    published.PARAMS.leaves * steps_per_leaf(published.PARAMS)
+    published.PARAMS.leaves * published.PARAMS.steps_per_leaf
 )
 
 _COLUMNS = (
@@ -52,7 +51,7 @@ def measure(setting: Setting) -> Iterator[Table]:
         if on_board:
             seconds = min(seconds_of(work, time.perf_counter) for _ in range(setting.turns))
         else:
-            seconds = accesses * _ACCESS_SECONDS + cycles / clock_hz(engine)
+            seconds = accesses * _ACCESS_SECONDS + cycles / engine.clock_hz
         rows.append(
             {
                 "job": name,
@@ -96,4 +95,4 @@ def _jobs(
 
     for count in (1, *LEAVES):
         name = f"{count} leaves" if count > 1 else "one leaf"
-        yield name, count * steps_per_leaf(params), partial(run_leaves, count)
+        yield name, count * params.steps_per_leaf, partial(run_leaves, count)

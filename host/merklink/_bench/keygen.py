@@ -16,6 +16,7 @@ from merklink._bench.setting import (
     seconds_of,
 )
 from merklink._bench.table import Column, Row, Table
+from merklink._core import library
 from merklink._core.lms_params import IDENTIFIER_BYTES, ParameterSet
 from merklink._engines.cpu import CpuEngine, backends
 from merklink._errors import EngineError
@@ -40,12 +41,16 @@ _NOTES = (
 )
 
 
-def steps_per_leaf(params: ParameterSet) -> int:
-    return params.p << params.width
-
-
 def throwaway_signer(params: ParameterSet) -> closing[Signer]:
     return closing(Signer([params], bytes(IDENTIFIER_BYTES), bytes(params.n)))
+
+
+def seconds_per_step(engine: library.Engine, params: ParameterSet, steps: int) -> float:
+    """The elapsed time for each of about so many steps at the start of a tree."""
+    with throwaway_signer(params) as signer:
+        backlog = signer.backlog
+        seconds = seconds_of(partial(signer.grow, engine, steps), time.perf_counter)
+        return seconds / (backlog - signer.backlog)
 
 
 def measure(setting: Setting) -> Iterator[Table]:
@@ -70,7 +75,7 @@ def _rows(setting: Setting, params: ParameterSet, paths: list[str]) -> Iterator[
                 "width": params.width,
                 "path": name,
                 "seconds": seconds[name] * 2**15,
-                "million_steps_per_second": steps_per_leaf(params) / seconds[name] / 1e6,
+                "million_steps_per_second": params.steps_per_leaf / seconds[name] / 1e6,
                 **ratios(seconds, name),
                 "share_of_bare_loop": bare and bare / seconds[name],
             }
@@ -78,7 +83,7 @@ def _rows(setting: Setting, params: ParameterSet, paths: list[str]) -> Iterator[
 
 def _seconds_per_leaf(setting: Setting, params: ParameterSet, paths: list[str]) -> dict[str, float]:
     leaves = LEAVES_PER_TURN[params.width]
-    steps = leaves * steps_per_leaf(params)
+    steps = leaves * params.steps_per_leaf
     signers: dict[str, Signer] = {}
     engines = {OPENSSL: setting.openssl.native} | {p: CpuEngine(1, p).native for p in paths}
 
@@ -88,7 +93,7 @@ def _seconds_per_leaf(setting: Setting, params: ParameterSet, paths: list[str]) 
     def spin(path: str) -> float:
         started = time.process_time()
         taken = bare_loop(params, path, steps)
-        return (time.process_time() - started) / taken * steps_per_leaf(params)
+        return (time.process_time() - started) / taken * params.steps_per_leaf
 
     contestants: dict[str, Turn] = {}
     if setting.hash_sigs and params.hash == "sha256":

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from statistics import linear_regression
 
 from merklink._bench.accelerator import (
-    clock_hz,
     cycles_of_leaves,
     cycles_source,
     open_accelerator,
@@ -40,7 +39,7 @@ def measure(setting: Setting) -> Iterator[Table]:
         }
         for count, cycles in zip(LEAVES, counted, strict=True)
     ]
-    hz = clock_hz(engine)
+    hz = engine.clock_hz
     by_fit, by_largest = (each * params.leaves / hz for each in (slope, counted[-1] / LEAVES[-1]))
     notes = (
         f"cycles are {cycles_source(engine)}",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from merklink._bench import published, trees
-from merklink._bench.accelerator import clock_hz, cycles_of_leaves, cycles_source, open_accelerator
+from merklink._bench.accelerator import cycles_of_leaves, cycles_source, open_accelerator
 from merklink._bench.setting import Setting, seconds_of
 from merklink._bench.table import Column, Row, Table
 from merklink._engines import engine_for
@@ -94,7 +94,7 @@ def _costs(setting: Setting, engine: Engine, theirs: published.Implementation) -
             return min(seconds_of(work, time.perf_counter) for _ in range(turns))
         before = engine.cycles or 0
         work()
-        return ((engine.cycles or 0) - before) / clock_hz(engine)
+        return ((engine.cycles or 0) - before) / engine.clock_hz
 
     def sign() -> bytes:
         with PrivateKey.open(path, engine=engine) as key:
@@ -104,7 +104,7 @@ def _costs(setting: Setting, engine: Engine, theirs: published.Implementation) -
         per_leaf = trees.seconds_per_leaf(engine, top)
     else:
         count = trees.SIMULATED_LEAVES[hash_name]
-        per_leaf = cycles_of_leaves(engine, top, count) / count / clock_hz(engine)
+        per_leaf = cycles_of_leaves(engine, top, count) / count / engine.clock_hz
     with PrivateKey.generate(path, _SIGNING_PARAMS, hash_name, engine="cpu") as key:
         public, signature = key.public_key(), key.sign(_MESSAGE)
     kind = "measured" if is_timed else "projected"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from merklink._bench.keygen import throwaway_signer
+from merklink._bench.keygen import seconds_per_step
 from merklink._bench.native import bare_loop, default_path
-from merklink._bench.setting import Setting, Turn, seconds_of
+from merklink._bench.setting import Setting, Turn
 from merklink._bench.table import Column, Row, Table
 from merklink._core.lms_params import ParameterSet
 from merklink._engines.cpu import CpuEngine
@@ -24,10 +24,7 @@ _COLUMNS = (
 
 def _grow(engine: CpuEngine) -> float:
     """One slice, as keygen hands them out."""
-    with throwaway_signer(_PARAMS) as signer:
-        before = signer.backlog
-        grow = partial(signer.grow, engine.native, engine.steps_per_slice)
-        return seconds_of(grow, time.perf_counter) / (before - signer.backlog)
+    return seconds_per_step(engine.native, _PARAMS, engine.steps_per_slice)
 
 
 def _spin(engine: CpuEngine) -> float:

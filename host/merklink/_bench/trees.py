@@ -9,15 +9,9 @@ from functools import cache, partial
 from pathlib import Path
 
 from merklink._bench import published
-from merklink._bench.accelerator import (
-    clock_hz,
-    cycles_of_leaves,
-    cycles_source,
-    leaves,
-    open_accelerator,
-)
-from merklink._bench.keygen import steps_per_leaf, throwaway_signer
-from merklink._bench.setting import Setting, seconds_of
+from merklink._bench.accelerator import cycles_of_leaves, cycles_source, leaves, open_accelerator
+from merklink._bench.keygen import seconds_per_step, throwaway_signer
+from merklink._bench.setting import Setting
 from merklink._bench.table import Column, Row, Table
 from merklink._core.lms_params import HASHES, HEIGHTS, WIDTHS, ParameterSet
 from merklink._engines.adapter import call_core
@@ -64,7 +58,7 @@ def measure(setting: Setting) -> Iterator[Table]:
             return _timed(engine, params, params.leaves * per_leaf, setting.whole_tree_seconds)
         count = min(params.leaves, SIMULATED_LEAVES[design_of(params)] * (1 + (params.width < 8)))
         cycles = simulated(replace(params, height=20), count) * params.leaves / count
-        return {"seconds": cycles / clock_hz(engine), "kind": "projected"}
+        return {"seconds": cycles / engine.clock_hz, "kind": "projected"}
 
     def rows(params: ParameterSet) -> Iterator[Row]:
         if params == published.PARAMS:
@@ -102,13 +96,9 @@ def measure(setting: Setting) -> Iterator[Table]:
 def seconds_per_leaf(engine: Engine, params: ParameterSet) -> float:
     """In the best of a few slices of the tree."""
     leaves(engine, 1, hash=params.hash)  # loads the overlay, or lets the CPU choose its back end
-    paces = []
-    with throwaway_signer(params) as signer:
-        grow = partial(call_core, engine, signer.grow, engine.steps_per_slice // _SLICES)
-        for _ in range(_SLICES):
-            steps = signer.backlog
-            paces.append(seconds_of(grow, time.perf_counter) / (steps - signer.backlog))
-    return min(paces) * steps_per_leaf(params)
+    steps = engine.steps_per_slice // _SLICES
+    paces = [call_core(engine, seconds_per_step, params, steps) for _ in range(_SLICES)]
+    return min(paces) * params.steps_per_leaf
 
 
 def _timed(engine: Engine, params: ParameterSet, projected: float, patience: float) -> Row:

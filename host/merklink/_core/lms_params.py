@@ -110,6 +110,11 @@ class ParameterSet:
         return (1 << self.width) - 1
 
     @property
+    def steps_per_leaf(self) -> int:
+        """Deriving a chain's secret counts as a step."""
+        return self.p << self.width
+
+    @property
     def signature_bytes(self) -> int:
         """Of one LMS signature."""
         return 12 + (1 + self.p + self.height) * self.n

@@ -8,6 +8,7 @@ from merklink._core.lms_params import ParameterSet
 from merklink._engines import fabric
 from merklink._engines.base import Engine
 from merklink._engines.cpu import CpuEngine
+from merklink._engines.fabric.installed import has_overlay_for
 from merklink._errors import EngineError, InvalidInput
 
 _FABRICS = {
@@ -53,7 +54,9 @@ def open_engine(
         raise InvalidInput(
             f"an overlay holds the fabric engine, not {name!r}; leave out the name or the overlay"
         )
-    return fabric.open_own_overlay(overlay, cell)
+    from merklink._engines.fabric.own_overlay import OwnOverlay
+
+    return OwnOverlay(overlay, cell)
 
 
 def engine_for(
@@ -67,7 +70,7 @@ def engine_for(
     if choice in _FABRICS:
         return _prepared(_FABRICS[choice](), levels)
     cpu = _cpu(threads)
-    if choice == "auto" and fabric.has_overlay_for(levels):
+    if choice == "auto" and has_overlay_for(levels):
         try:
             return _prepared(_board(), levels)
         except EngineError as error:

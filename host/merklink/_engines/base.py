@@ -109,3 +109,8 @@ class Engine(ABC):
     @abstractmethod
     def chains(self, job: ChainsJob) -> bytes:
         """Return the p end values, n bytes each."""
+
+
+def each_leaf(engine: Engine, job: LeavesJob) -> list[bytes]:
+    values, n = b"".join(engine.leaves(job)), job.params.n
+    return [values[at : at + n] for at in range(0, len(values), n)]

@@ -3,21 +3,12 @@
 import logging
 
 from merklink._engines.base import ROUTED_DESIGNS, Engine
-from merklink._engines.fabric.installed import has_overlay_for
-
-__all__ = ["has_overlay_for", "open_board", "open_hls_sim", "open_own_overlay", "open_rtl_sim"]
 
 
 def open_board() -> Engine:
     from merklink._engines.fabric.board import the_board
 
     return the_board()
-
-
-def open_own_overlay(overlay: object, cell: str | None) -> Engine:
-    from merklink._engines.fabric.own_overlay import OwnOverlay
-
-    return OwnOverlay(overlay, cell)
 
 
 def open_rtl_sim() -> Engine:

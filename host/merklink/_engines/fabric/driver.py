@@ -55,7 +55,7 @@ class FabricEngine(Engine):
         end = job.first + job.count
         if not 0 <= job.first <= end <= job.params.leaves:
             raise EngineError(f"a {job.params} tree has no {job.count} leaves from {job.first} on")
-        size = min(_BATCH_HASHES // _hashes_per_key(job.params), BUFFER_BYTES // Record.LEAF_BYTES)
+        size = min(_BATCH_HASHES // job.params.steps_per_leaf, BUFFER_BYTES // Record.LEAF_BYTES)
         runs = (self._start_leaves(job, q, min(size, end - q)) for q in range(job.first, end, size))
         run = next(runs, None)
         while run is not None:
@@ -77,7 +77,7 @@ class FabricEngine(Engine):
         )
         kind = Kind.CHAINS_FROM_VALUES if job.seed is None else Kind.CHAINS_FROM_SEED
         arguments = self._arguments(job) | {Reg.KIND: kind, Reg.FIRST: job.q}
-        run = Run(arguments, _hashes_per_key(job.params), records, len(records))
+        run = Run(arguments, job.params.steps_per_leaf, records, len(records))
         return _values(self.port.finish(self.port.start(run)), Record.CHAIN_BYTES, n)
 
     def _start_leaves(self, job: LeavesJob, first: int, count: int) -> Run:
@@ -87,7 +87,7 @@ class FabricEngine(Engine):
             Reg.FIRST: first,
             Reg.COUNT: count,
         }
-        hashes = count * _hashes_per_key(job.params)
+        hashes = count * job.params.steps_per_leaf
         return self.port.start(Run(arguments, hashes, result_bytes=count * Record.LEAF_BYTES))
 
     def _arguments(self, job: LeavesJob | ChainsJob) -> dict[Reg, int | bytes]:
@@ -102,10 +102,6 @@ class FabricEngine(Engine):
         if job.seed is not None:
             arguments[Reg.SEED] = _sized("seed", job.seed, job.params.n)
         return arguments
-
-
-def _hashes_per_key(params: ParameterSet) -> int:
-    return params.p << params.width
 
 
 def _sized(what: str, data: bytes, size: int) -> bytes:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from merklink._core.lms_params import IDENTIFIER_BYTES, ParameterSet
-from merklink._engines.base import Engine, LeavesJob
+from merklink._engines.base import LeavesJob, each_leaf
 from merklink._engines.cpu import CpuEngine
 from merklink._engines.fabric import sensors
 from merklink._engines.fabric.board import Board
@@ -35,7 +35,7 @@ def steps(board: Board, design: str) -> Iterator[Step]:
     job = LeavesJob(params, *secrets, 0, LEAVES)
     cpu = CpuEngine(1)
     expected = {
-        q: _leaves(cpu, replace(job, first=q, count=1))[0]
+        q: each_leaf(cpu, replace(job, first=q, count=1))[0]
         for q in random.sample(range(LEAVES), min(_SAMPLE, LEAVES))
     }
     board.prepare(params)
@@ -49,12 +49,7 @@ def steps(board: Board, design: str) -> Iterator[Step]:
             clock_hz = board.clock_hz
             end = board.cycles + SECONDS * clock_hz
             while not count or (board.cycles < end and not wrong):
-                got = _leaves(board, job)
+                got = each_leaf(board, job)
                 wrong += sum(expected.setdefault(q, leaf) != leaf for q, leaf in enumerate(got))
                 count += len(got)
         yield Step(clock_hz, count, wrong, sensors.worst(readings))
-
-
-def _leaves(engine: Engine, job: LeavesJob) -> list[bytes]:
-    values, n = b"".join(engine.leaves(job)), job.params.n
-    return [values[at : at + n] for at in range(0, len(values), n)]

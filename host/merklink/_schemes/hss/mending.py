@@ -70,7 +70,7 @@ def _recounted(
 
     So only the CPU's recount is the last.
     """
-    recount, leaf_steps = Recount(params, outline.tally), params.p << params.width
+    recount, leaf_steps = Recount(params, outline.tally), params.steps_per_leaf
     per_slice = max(engine.steps_per_slice // leaf_steps, 1)
     for first in range(0, params.leaves, per_slice):
         leaves = range(first, min(first + per_slice, params.leaves))
