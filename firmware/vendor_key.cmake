@@ -17,7 +17,7 @@ elseif(VENDOR_KEY MATCHES "^(ML-DSA|Falcon)-([0-9]+)$" AND DEFINED ${VENDOR_KEY}
   add_compile_definitions(VENDOR_SET="${VENDOR_KEY}" VENDOR_SCHEME=MKL_${scheme}
     MKL_SCHEMES=MKL_WITH_${scheme} MKL_${scheme}_LARGEST=${CMAKE_MATCH_2}
     VENDOR_ALGORITHM=${algorithm} VENDOR_KEY_BYTES=${key_bytes})
-  set(boot_bytes 24576)
+  set(boot_bytes 32768)  # a power of two, for the MPU
   # Each place holds more than the key or the signature, and has whole blocks of 4 KiB.
   math(EXPR identity_bytes "(${key_bytes} + 2700 + 4095) / 4096 * 4096")
   math(EXPR envelope_bytes "(${signature_bytes} + 512 + 4095) / 4096 * 4096")

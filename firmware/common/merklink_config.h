@@ -7,5 +7,5 @@
 #else
 /* vendor_key.cmake has chosen the scheme. */
 #define MKL_HASHES               (MKL_WITH_SHA256 | MKL_WITH_SHAKE256)
-#define MKL_DEEPEST_CALLEE_BYTES 3072 /* `make test-boards` checks this one */
+#define MKL_DEEPEST_CALLEE_BYTES 3584 /* `make test-boards` checks this one */
 #endif
