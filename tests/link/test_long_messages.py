@@ -19,7 +19,7 @@ from link.ends import listener, refusal_of
 from merklink import InvalidInput, LinkError
 from merklink._bench.scale import RUN_AND_TELL_PEAK
 from merklink._schemes.message import pieces_of
-from merklink.link import Link, Message, _long_bytes, _spool
+from merklink.link import Link, Message, _long_bytes, _spool, sign_message
 from merklink.link._aead import Aead
 from merklink.link._channels import Channels
 from merklink.link._inbox import Inbox
@@ -105,6 +105,22 @@ def test_a_payload_in_memory_is_not_held_twice(alice, bridges, kind):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     assert peak < 8_000_000
+
+
+def test_bytes_that_are_signed_apart_are_not_copied_on_the_way_in(alice, bridges):
+    payload = b"\xfe" * (16 << 20)
+    tracemalloc.start()
+    signed = sign_message(alice, payload)
+    signing_peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert signing_peak < 1.5 * len(payload)  # the result is one copy
+    with Link(bridges.a) as a:
+        tracemalloc.start()
+        with pytest.raises(LinkError):
+            a.send_signed(signed, timeout=0.01)
+        sending_peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert sending_peak < len(payload)
 
 
 def test_a_full_disk_on_either_side_loses_nothing(alice, bridges, monkeypatch):

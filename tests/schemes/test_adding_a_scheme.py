@@ -12,6 +12,7 @@ import pytest
 from merklink import (
     InvalidInput,
     PrivateKey,
+    PublicKey,
     SignatureInfo,
     StatefulPrivateKey,
     StatelessPrivateKey,
@@ -20,7 +21,7 @@ from merklink._keys.keyfile import KeyFile
 from merklink._pki.certificate import Certificate
 from merklink._schemes import table
 from merklink._schemes.scheme import Cose, Params, Scheme
-from merklink.link import sign_message
+from merklink.link import Link, sign_message
 from schemes import toy
 
 ROW = Scheme(
@@ -214,6 +215,18 @@ def test_the_link_refuses_signatures_that_do_not_tell_their_index():
     with PrivateKey.open("toy.key") as key:
         with pytest.raises(InvalidInput, match="the link takes only LMS keys"):
             sign_message(key, b"hello")
+        assert key.index == 0
+
+
+def test_the_link_refuses_an_identifier_of_another_size_before_it_signs(monkeypatch):
+    monkeypatch.setattr(PublicKey, "identifier", bytes(20))
+    with PrivateKey.open("toy.key") as key:
+        with pytest.raises(
+            InvalidInput, match="identifier has 16 bytes, and that of TOY-16 has 20"
+        ):
+            sign_message(key, b"hello")
+        with pytest.raises(InvalidInput, match="identifier has 16 bytes"):
+            Link("no port", key=key)
         assert key.index == 0
 
 

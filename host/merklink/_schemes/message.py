@@ -18,8 +18,11 @@ _HELD_BYTES = 1 << 20
 
 def pieces_of(message: Message) -> Iterable[bytes]:
     """Refuses a wrong type at once, before anything is spent on it."""
-    if isinstance(message, bytes | bytearray | memoryview):
+    if isinstance(message, bytes) or (isinstance(message, memoryview) and not message.ndim):
         return (bytes(message),)
+    if isinstance(message, bytearray | memoryview):  # one piece would be a copy of it all
+        starts = range(0, len(message), _PIECE_BYTES)
+        return (bytes(message[at : at + _PIECE_BYTES]) for at in starts)
     if isinstance(message, io.TextIOBase) or not hasattr(message, "read"):
         kind = type(message).__name__
         raise TypeError(f"a message is bytes or a file opened in binary mode, not {kind}")
@@ -39,11 +42,11 @@ def rewinder(message: Message) -> Callable[[], object] | None:
 @contextmanager
 def span_of(message: Message) -> Iterator[Span]:
     """Give a message a length, and let it be read again. A long pipe goes to a temporary file."""
-    pieces, head = iter(pieces_of(message)), io.BytesIO()
     if isinstance(message, bytes | bytearray | memoryview):
-        whole = next(pieces)
+        whole = bytes(message)
         yield Span(io.BytesIO(whole), 0, len(whole))
         return
+    pieces, head = iter(pieces_of(message)), io.BytesIO()
     # Reading comes first, since files such as those in /proc misstate their size.
     for piece in pieces:
         head.write(piece)

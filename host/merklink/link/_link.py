@@ -14,7 +14,6 @@ from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink._link_figures.defaults import BAUD, LIMIT, MAX_LIMIT, NAME, TIMEOUT
 from merklink._presentation.progress import Progress
-from merklink._schemes import table
 from merklink._schemes.message import pieces_of
 from merklink._storage.closing import Closing
 from merklink._storage.database import Unusable
@@ -24,13 +23,13 @@ from merklink.link._bridge import check_name
 from merklink.link._channels import Channels
 from merklink.link._endpoint import Endpoint
 from merklink.link._inbox import Handler, Inbox
-from merklink.link._long_bytes import SHORT_BYTES, Data
+from merklink.link._long_bytes import Data, frozen
 from merklink.link._messages import (
     MAX_OVERHEAD,
-    NEEDS,
     Content,
     parse_message,
     refuse_secret_payload,
+    require_fit,
 )
 from merklink.link._outcomes import Message, Refusal
 from merklink.link._port import Port
@@ -52,19 +51,12 @@ def _refuse_unfit(*keys: PrivateKey | PublicKey | None) -> None:
                 f"the link takes keys that are open, not {type(key).__name__}; pass what "
                 "PublicKey.open(path) or PrivateKey.open(path) returns"
             )
-        table.require(key._params, NEEDS, "the link")
+        require_fit(key.public_key() if isinstance(key, PrivateKey) else key, "the link")
         if key.experimental:
             raise InvalidInput(
                 f"the link takes no key on the experimental {key.hash}; make a key with a "
                 "standard hash, such as sha256"
             )
-
-
-def _in_pieces(payload: BinaryIO | bytearray | memoryview) -> Iterable[bytes]:
-    if isinstance(payload, bytearray | memoryview) and memoryview(payload).c_contiguous and payload:
-        flat = memoryview(payload).cast("B")
-        return (bytes(flat[at : at + SHORT_BYTES]) for at in range(0, len(flat), SHORT_BYTES))
-    return pieces_of(payload)
 
 
 def _calling(on_message: Callable[[Message], object]) -> Handler:
@@ -217,7 +209,7 @@ class Link(Closing):
                 "send_signed does not encrypt, and this link has encrypt=True; use send instead"
             )
         self._refuse_alarmed(to)
-        content, signature = parse_message(bytes(memoryview(signed)))
+        content, signature = parse_message(frozen(signed))
         refuse_secret_payload(content.payload, content.name)
         return self._sender.send_signed(self._asking(content, to, timeout), content, signature, to)
 
@@ -311,7 +303,7 @@ class Link(Closing):
         if isinstance(payload, bytes):
             data: Data = payload
         else:
-            data = spooled(_in_pieces(payload), self._records.folder, self._limit)
+            data = spooled(pieces_of(payload), self._records.folder, self._limit)
         if len(data) > self._limit:
             raise InvalidInput(
                 f"the message is over the limit of {self._limit:,} bytes; raise the limit "

@@ -48,6 +48,11 @@ class LongBytes:
 Data = bytes | LongBytes
 
 
+def frozen(buffer: bytes) -> bytes:
+    """Bytes as they are, and a copy of any other buffer, which might change."""
+    return buffer if type(buffer) is bytes else bytes(memoryview(buffer))
+
+
 def from_source(source: Source, size: int) -> Data:
     return _of([_Part(source, 0, size)])
 

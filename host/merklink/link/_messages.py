@@ -19,7 +19,7 @@ from merklink._keys.signature import SignatureInfo
 from merklink._safeguards.secrets import HEAD_BYTES, refuse_secret
 from merklink._schemes import table
 from merklink._schemes.table import Need
-from merklink.link._long_bytes import Data, digest_of, joined, reader
+from merklink.link._long_bytes import Data, digest_of, frozen, joined, reader
 from merklink.link._outcomes import Message, message_of
 
 _FORMAT = 1
@@ -52,7 +52,7 @@ class Content:
 
     @classmethod
     def create(cls, key: PublicKey, payload: Data, name: str, to: PublicKey | None) -> "Content":
-        key._require(NEEDS, "the link")
+        require_fit(key, "the link")
         if len(name) > _MAX_NAME:
             raise InvalidInput(
                 f"a message's name may have at most {_MAX_NAME} characters; shorten it"
@@ -77,10 +77,10 @@ class Content:
         return sign_file_for(key, Purpose.LINK_MESSAGE, reader(self._to_be_signed()))
 
     def signer_among(self, keys: Iterable[PublicKey], signature: bytes) -> PublicKey | None:
-        for key in (each for each in keys if each.identifier == self.key_id):
+        for key in keys:
             with suppress(InvalidSignature):
                 # Not on the fabric, where a stranger's message could call for another overlay.
-                key.verify(signature, reader(self._to_be_signed()), engine="cpu")
+                self.verify(key, signature, engine="cpu")
                 return key
         return None
 
@@ -118,6 +118,15 @@ class Content:
         return joined(cose.before_signed_payload(self.protected, len(self.payload)), self.payload)
 
 
+def require_fit(key: PublicKey, user: str) -> None:
+    key._require(NEEDS, user)
+    if len(key.identifier) != IDENTIFIER_BYTES:  # no listener would read its messages
+        raise InvalidInput(
+            f"{user} takes only keys whose identifier has {IDENTIFIER_BYTES} bytes, and that of "
+            f"{key.params} has {len(key.identifier)}; use an LMS key"
+        )
+
+
 def as_unicode(name: str) -> str:
     """A file's name need not be."""
     return name.encode(errors="replace").decode()
@@ -143,7 +152,8 @@ def parse_message(signed: Data, restore: _Change = _as_it_is) -> tuple[Content, 
         and isinstance(to, bytes | None)
     ):
         raise InvalidSignature("not a merklink message")
-    return Content(sign1.protected, signed[place], name, key_id, to), sign1.signature
+    payload = joined(signed)[place]  # a slice of long bytes would be a copy
+    return Content(sign1.protected, payload, name, key_id, to), sign1.signature
 
 
 def sign_message(
@@ -157,7 +167,7 @@ def sign_message(
     It raises `KeyRefused` if the key will not sign, and `InvalidInput` if the payload is a private
     key, the name is too long, or the key is not an LMS key.
     """
-    content = Content.create(key.public_key(), bytes(memoryview(payload)), name, to)
+    content = Content.create(key.public_key(), frozen(payload), name, to)
     return bytes(content.with_signature(content.sign(key)))
 
 
@@ -170,8 +180,8 @@ def verify_message(key: PublicKey, signed: bytes, *, to: PublicKey | None = None
     Unlike a `Link`, it keeps no record, so it accepts the same message twice. If a replay would do
     harm, remember the `index` of each message that you accept, and refuse it from then on.
     """
-    key._require(NEEDS, "a message")
-    content, signature = parse_message(bytes(memoryview(signed)))
+    require_fit(key, "a message")
+    content, signature = parse_message(frozen(signed))
     content.verify(key, signature)
     content.check_recipient(to, argument="`to`")
     index = SignatureInfo.parse(signature).index
