@@ -6,7 +6,9 @@ import pytest
 
 from link.ends import finish, interrupt_at_the_end, listener, payloads, refusal_of
 from merklink import InvalidInput
+from merklink._cli.arrivals_log import ArrivalsLog
 from merklink.link import Link, _seen
+from merklink.link._outcomes import refuse
 
 LIMIT = 10
 BIG = bytes(LIMIT + 1)
@@ -142,3 +144,14 @@ def test_a_lone_send_does_not_retry_what_a_batch_has_delivered(alice, link, deli
 def test_an_inner_batch_takes_no_options(link, options):
     with link.batch(), pytest.raises(InvalidInput, match="outermost"), link.batch(**options):
         pass
+
+
+def test_the_listener_does_not_call_a_retry_a_refusal():
+    lines = []
+    log = ArrivalsLog(lambda fields, text: lines.append((fields["reason"], text)))
+    log.refusal(refuse("replayed", b"\xab", 2))
+    log.refusal(refuse("bad-signature"))
+    assert lines == [
+        ("replayed", "Skipped a repeat of index 2 of key ab: it was delivered before"),
+        ("bad-signature", "Refused a message: its signature does not match"),
+    ]

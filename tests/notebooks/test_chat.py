@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from merklink import InvalidInput, PrivateKey
-from merklink.link import Simulator
+from merklink.link import Link, Simulator, sign_message
 from merklink.notebook import Chat
 from notebooks.chat_user import User
 
@@ -62,6 +62,19 @@ def test_lines_wait_for_the_other_end_and_are_signed_once(keys, bridges, join, m
     b.wait_for("<b>$early$</b> index 1, verified")
     assert "orged" not in b.page()
     assert keys[0].index == 2
+
+
+def test_a_retried_line_shows_once_and_as_no_refusal(keys, bridges, join, tmp_path):
+    b = join(bridges.b, keys[1], keys[0])
+    line, last = (sign_message(keys[0], text) for text in (b"again", b"last"))
+    with Link(bridges.a, state=tmp_path / "sender") as a:
+        assert [a.send_signed(each).duplicate for each in (line, line, last)] == [
+            False,
+            True,
+            False,
+        ]
+    b.wait_for("last index 1, verified")
+    assert b.page().count("again") == 1 and "refused" not in b.page()
 
 
 def test_a_wrong_peer_or_a_spent_key_or_a_long_line_is_explained(keys, bridges, join, key_path):

@@ -40,7 +40,9 @@ class ArrivalsLog:
             "index": refusal.index,
         }
         what = "a message" if refusal.index is None else f"index {refusal.index} of key {key_id}"
-        text = f"Refused {what}: {refusal.explanation}"
+        # A repeat is most often an honest retry, and nothing has gone wrong.
+        verb = "Skipped a repeat of" if refusal.reason == "replayed" else "Refused"
+        text = f"{verb} {what}: {refusal.explanation}"
         try:
             self._report(fields, printable(text))
         except OSError:  # the log's disk may be the full one

@@ -156,6 +156,8 @@ class Conversation:
         self._on_change()
 
     def _refused(self, refusal: Refusal) -> None:
+        if refusal.reason == "replayed":  # the retry of a line that is in view already
+            return
         status = f"refused a message: {refusal.explanation}"
         self.lines.append(Line("", status, mine=False, failed=True))
         self._on_change()
