@@ -113,6 +113,7 @@ def test_the_demo_runs_on_the_rtl_and_leaves_nothing(start):
         "refused: unknown-key",
     ]
     assert "projected" in story
+    assert "merklink:" not in story
     assert not any(Path().iterdir())
 
 

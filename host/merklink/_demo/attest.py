@@ -30,8 +30,7 @@ class _Boards:
         return self.overheard[-1][1]
 
     def challenge(self, step: str, story: str, expected: str) -> None:
-        self._stage.say("")
-        self._stage.tell("B", story)
+        self._stage.scene("B", story)
         verdict = self._verifier.challenge(_NAME, self._a.ask)
         self._stage.tell("A", f"challenges index {verdict.index}: {verdict.outcome}")
         self._stage.tell("", verdict.explanation)
@@ -100,7 +99,6 @@ def _story(stage: Stage, boards: _Boards, device: Device) -> None:
     boards.answer = device.answer
     boards.challenge("back again", "is back, with its own firmware", "trusted")
 
-    stage.say("")
     got = "the same answer" if device.answer(old_request) == old_reply else "another answer"
-    stage.tell("B", f"is sent A's first request again, and gives {got}")
+    stage.scene("B", f"is sent A's first request again, and gives {got}")
     stage.check("replayed request", "the same answer", got)

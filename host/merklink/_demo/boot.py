@@ -80,29 +80,25 @@ class _World:
 
 
 def run(stage: Stage) -> None:
-    def scene(actor: str, story: str) -> None:
-        stage.say("")
-        stage.tell(actor, story)
-
     stage.say("Stages: stand-ins, which the vendor V signs and the board B checks but never runs")
     stage.say("Keys:   a signer signs the stages; the KEK (key exchange key) adds and revokes")
     stage.say("        signers; the PK (platform key) stands above both")
     world = _World(stage)
-    scene("V", "ships a trust store with a PK, a KEK and a signer, and signs each stage")
+    stage.scene("V", "ships a trust store with a PK, a KEK and a signer, and signs each stage")
     world.release("signer")
     world.boot("good boot", "boots")
 
-    scene("B", "has one byte of its kernel changed")
+    stage.scene("B", "has one byte of its kernel changed")
     kernel = stage.folder / "kernel"
     kernel.write_bytes(b"?" + kernel.read_bytes()[1:])
     world.boot("changed kernel", "kernel: bad-signature")
 
-    scene("V", "learns that the signer's key has leaked, and revokes it with the KEK")
+    stage.scene("V", "learns that the signer's key has leaked, and revokes it with the KEK")
     world.release("signer")
     world.apply("revocation", world.update(Variable.DBX, "signer", by="KEK"))
     world.boot("revoked signer", "loader.bin: revoked-signer")
 
-    scene("V", "replaces the PK with a new one")
+    stage.scene("V", "replaces the PK with a new one")
     rollover = world.update(Variable.PK, "new PK", by="PK")
     world.apply("rollover", rollover)
     stage.tell("B", "is sent that update again")

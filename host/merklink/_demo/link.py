@@ -49,8 +49,7 @@ def run(stage: Stage) -> None:
         with Link(bridges.a) as a, Link(bridges.b, trust=[public]) as b, listening(b) as outcomes:
 
             def attempt(name: str, story: str, signed: bytes, expected: str) -> None:
-                stage.say("")
-                stage.tell("A", f"sends {story}")
+                stage.scene("A", f"sends {story}")
                 with suppress(MessageRefused):
                     a.send_signed(signed)
                 stage.check(name, expected, _tell_outcome(stage, outcomes.get(timeout=10)))

@@ -1,8 +1,9 @@
 """What every demo shares: an engine, a scratch folder, narration, and the steps it checks."""
 
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -34,6 +35,11 @@ class Stage:
 
     def tell(self, actor: str, text: str) -> None:
         self.say(f"  {actor:1}  {text}")
+
+    def scene(self, actor: str, text: str) -> None:
+        """Tell it, as the start of a new paragraph."""
+        self.say("")
+        self.tell(actor, text)
 
     def check(self, name: str, expected: str, got: str) -> None:
         step = Step(name, expected, got)
@@ -78,7 +84,10 @@ def open_stage(
     engine, why = (open_engine(engine_name), "") if engine_name else _nearest_to_hardware()
     say(f"Engine: {engine.name}{why}")
 
-    with scratch_state() as folder:
+    log = logging.getLogger("merklink")
+    with scratch_state() as folder, ExitStack() as after:
+        after.callback(log.setLevel, log.level)
+        log.setLevel(logging.WARNING)  # routine notices would interrupt the story
         yield Stage(engine, folder, say)
 
 

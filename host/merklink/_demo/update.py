@@ -64,8 +64,7 @@ class _Boards:
                 process.kill()
 
     def push(self, sequence: int, progress: Progress | None = None) -> None:
-        self._stage.say("")
-        self._stage.tell("A", f"pushes update {sequence}, an image of {_SIZES[sequence]:,} bytes")
+        self._stage.scene("A", f"pushes update {sequence}, an image of {_SIZES[sequence]:,} bytes")
         with (
             Envelope.open(self._envelope(sequence)) as envelope,
             Endpoint(self._bridges.a, peer=PEER) as endpoint,
