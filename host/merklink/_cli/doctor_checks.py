@@ -24,8 +24,9 @@ from merklink._engines.fabric.installed import (
 from merklink._engines.fabric.uart_users import UartInUse, fabric_uarts
 from merklink._errors import MerklinkError, install_extra
 from merklink._link_figures.defaults import NAME
+from merklink._radio.core import Role
 from merklink.link._ble_port import BlePort
-from merklink.link._bridge import Bridge, Role
+from merklink.link._bridge import Bridge
 from merklink.link._port import RADIO_PREFIX, open_port
 
 _BRIDGE_SECONDS = 2.0

@@ -97,7 +97,10 @@ def command(
     for file in files:
         if file.is_dir():
             raise InvalidInput(f"{file} is a directory; name the files in it")
-        _check_size(file, file.stat().st_size, limit)
+        if file.stat().st_size > limit:
+            raise InvalidInput(
+                f"{file} is over {limit:,} bytes; raise --limit on both boards", reason="too-large"
+            )
         refuse_secret_file(file)
     with (
         signing_key(key_path, engine) as key,
@@ -156,10 +159,3 @@ def _same_command(
     # Not resolved, since a pipe's /dev/fd/63 leads somewhere else in each run.
     paths = [path and os.path.normpath(path.absolute()) for path in (key, to, *files)]
     return json.dumps(["send", name, encrypt, paths])
-
-
-def _check_size(file: Path, size: int, limit: int) -> None:
-    if size > limit:
-        raise InvalidInput(
-            f"{file} is over {limit:,} bytes; raise --limit on both boards", reason="too-large"
-        )

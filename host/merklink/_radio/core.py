@@ -8,7 +8,7 @@ from enum import IntEnum
 from merklink._core.native import load_library
 
 _MAX_FRAGMENT = 512
-_MAX_NAME = 26
+MAX_NAME_BYTES = 26
 
 
 class Role(IntEnum):
@@ -24,7 +24,7 @@ class Config:
 
 
 class _CConfig(ctypes.Structure):
-    _fields_ = (("role", ctypes.c_uint8), ("name", ctypes.c_char * (_MAX_NAME + 1)))
+    _fields_ = (("role", ctypes.c_uint8), ("name", ctypes.c_char * (MAX_NAME_BYTES + 1)))
 
 
 class Core:

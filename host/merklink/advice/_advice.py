@@ -9,7 +9,7 @@ from merklink._engines.base import Engine
 from merklink._errors import InvalidInput
 from merklink._presentation.duration import duration
 from merklink._schemes.hss.levels import parse_levels
-from merklink.advice._choice import Estimator
+from merklink.advice._choice import estimate
 from merklink.advice._table import Advice
 
 _STEP, _TALLEST = HEIGHTS[0], HEIGHTS[-1]
@@ -96,7 +96,7 @@ def _weigh(
     if keys[0][0].experimental:
         raise InvalidInput(f"{keys[0][0].hash} is experimental; choose from {', '.join(HASHES)}")
     engine = engine_for(engine, [level for key in keys for level in key])
-    choices = tuple(map(Estimator(engine).choice, keys))
+    choices = estimate(engine, keys)
     limit = duration(max_key_seconds)
     if in_time := [each for each in choices if each.key_seconds <= max_key_seconds]:
         best = min(in_time, key=lambda each: each.signature_bytes)

@@ -1,7 +1,7 @@
 """The sizes and times of one key."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -54,39 +54,28 @@ class _Pace:
     signature_and_check: float
 
 
-class Estimator:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._paces: dict[int, _Pace] = {}
-
-    def choice(self, levels: Sequence[ParameterSet]) -> Choice:
-        bottom, link_rate = levels[-1], min(uart_rate(BAUD), air_rate())
-        leaves_grown = (len(levels) > 1) + (bottom.height > _TALLEST_WHOLE_TREE)
-        pace = self._pace(bottom)
-        return Choice(
-            params=format_levels(levels),
-            hash=bottom.hash,
-            signatures=1 << total_height(levels),
-            signature_bytes=_signature_bytes(levels),
-            key_seconds=sum(each.leaves * self._pace(each).leaf_among_many for each in levels),
-            fabric_key_seconds=_fabric_key_seconds(levels),
-            sign_seconds=pace.signature_and_check + leaves_grown * pace.leaf_alone,
-            first_air_seconds=_signature_bytes(levels) / link_rate,
-            later_air_seconds=_signature_bytes(levels, upper_levels=False) / link_rate,
-        )
-
-    def _pace(self, level: ParameterSet) -> _Pace:
-        if level.width not in self._paces:
-            self._paces[level.width] = _time(
-                self._engine, ParameterSet(level.hash, 25, level.width)
-            )
-        return self._paces[level.width]
+def estimate(engine: Engine, keys: Sequence[Sequence[ParameterSet]]) -> tuple[Choice, ...]:
+    """The keys share a hash, so the engine is timed once for each width."""
+    widths = {level.width for key in keys for level in key}
+    paces = {each: _time(engine, ParameterSet(keys[0][0].hash, 25, each)) for each in widths}
+    return tuple(_choice(levels, paces) for levels in keys)
 
 
-def _signature_bytes(levels: Sequence[ParameterSet], *, upper_levels: bool = True) -> int:
-    if len(levels) > 1 and not upper_levels:
-        return levels[-1].signature_bytes
-    return signature_size(levels)
+def _choice(levels: Sequence[ParameterSet], paces: Mapping[int, _Pace]) -> Choice:
+    bottom, link_rate = levels[-1], min(uart_rate(BAUD), air_rate())
+    leaves_grown = (len(levels) > 1) + (bottom.height > _TALLEST_WHOLE_TREE)
+    pace, size = paces[bottom.width], signature_size(levels)
+    return Choice(
+        params=format_levels(levels),
+        hash=bottom.hash,
+        signatures=1 << total_height(levels),
+        signature_bytes=size,
+        key_seconds=sum(each.leaves * paces[each.width].leaf_among_many for each in levels),
+        fabric_key_seconds=_fabric_key_seconds(levels),
+        sign_seconds=pace.signature_and_check + leaves_grown * pace.leaf_alone,
+        first_air_seconds=size / link_rate,
+        later_air_seconds=(bottom.signature_bytes if len(levels) > 1 else size) / link_rate,
+    )
 
 
 def _fabric_key_seconds(levels: Sequence[ParameterSet]) -> float | None:

@@ -34,17 +34,13 @@ class Advice:
     """Remarks for people. The first says why that key is recommended."""
 
     def __str__(self) -> str:
-        return _as_text(self)
+        columns = list(zip(_HEADINGS, *_rows(self), strict=True))
+        widths = [max(map(len, column)) for column in columns]
+        lines = ("  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True))
+        return "\n".join([_title(self), *lines, "", *_notes(self)])
 
     def _repr_html_(self) -> str:
         return html.table(_title(self), _HEADINGS, _rows(self), _notes(self))
-
-
-def _as_text(advice: Advice) -> str:
-    columns = list(zip(_HEADINGS, *_rows(advice), strict=True))
-    widths = [max(map(len, column)) for column in columns]
-    lines = ("  ".join(map(str.rjust, row, widths)) for row in zip(*columns, strict=True))
-    return "\n".join([_title(advice), *lines, "", *_notes(advice)])
 
 
 def _title(advice: Advice) -> str:

@@ -175,7 +175,7 @@ class Verifier(Closing):
         if not self._has_records():
             return
         with self._turn(), self._transaction() as records:
-            records.next_key_index = max(records.next_key_index, self._key_index)
+            records.next_key_index = max(records.next_key_index, self._key.index)
 
     def close(self) -> None:
         """Close the key. Leaving a `with` block does this for you."""
@@ -194,7 +194,7 @@ class Verifier(Closing):
 
     def _has_records(self) -> bool:
         """Without them, a device that is enrolled again would start again at index 0."""
-        has_signed = self._key_index > 0  # first, since the records come before any signature
+        has_signed = self._key.index > 0  # first, since the records come before any signature
         if self._path.exists():
             with self._transaction() as records:
                 if not records.is_empty():
@@ -216,7 +216,7 @@ class Verifier(Closing):
                     return record, False
                 self._check_key(records)
                 # After a crash, so that no two requests are ever recorded under one key index.
-                if skipped := records.next_key_index - self._key_index:
+                if skipped := records.next_key_index - self._key.index:
                     self._key.advance(skipped)
                 is_fresh = not record.request
                 if is_fresh:
@@ -231,7 +231,7 @@ class Verifier(Closing):
         return record, is_fresh
 
     def _check_key(self, records: Records) -> None:
-        if (unknown := self._key_index - records.next_key_index) > 0:
+        if (unknown := self._key.index - records.next_key_index) > 0:
             raise KeyRefused(
                 f"{self._path} does not list {unknown:,} of the signatures that the verifier's key "
                 "has made; if that file is an old copy, put back the newest; if you signed "
@@ -257,10 +257,6 @@ class Verifier(Closing):
         if record is None:
             raise InvalidInput(f"{self._path} has no device {name!r}; see `merklink attest status`")
         return record
-
-    @property
-    def _key_index(self) -> int:
-        return self._key.index
 
     def _transaction(self) -> AbstractContextManager[Records]:
         return transaction(self._path, self._key.public_key().public_bytes())

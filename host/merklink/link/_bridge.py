@@ -7,25 +7,18 @@ or reordered.
 import struct
 import time
 from collections import deque
-from enum import IntEnum
 from typing import NamedTuple
 
 from merklink._errors import InvalidInput, LinkError
+from merklink._radio.core import MAX_NAME_BYTES, Role
 from merklink.link._frames import FRAME_OVERHEAD, MAX_PAYLOAD, Decoder, Frame, Kind, encode
 from merklink.link._port import Port
 
-_MAX_NAME_BYTES = 26
 _POLL_SECONDS = 0.1
 _POLL_BITS = 1000  # on a slow UART, a status must be through before the next is asked for
 _WAIT_SECONDS = 0.02
 _POSITIONS = 1 << 16
 _STATUS = struct.Struct(">HBH6I")
-
-
-class Role(IntEnum):
-    IDLE = 0
-    CENTRAL = 1
-    PERIPHERAL = 2
 
 
 class Status(NamedTuple):
@@ -43,8 +36,8 @@ class Status(NamedTuple):
 
 
 def check_name(name: str) -> None:
-    if not (name.isprintable() and 0 < len(name.encode()) <= _MAX_NAME_BYTES):
-        raise InvalidInput(f"a link's name is 1 to {_MAX_NAME_BYTES} bytes of printable text")
+    if not (name.isprintable() and 0 < len(name.encode()) <= MAX_NAME_BYTES):
+        raise InvalidInput(f"a link's name is 1 to {MAX_NAME_BYTES} bytes of printable text")
 
 
 class Bridge:

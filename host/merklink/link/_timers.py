@@ -3,7 +3,7 @@
 from collections import deque
 from random import SystemRandom
 
-from merklink.link._bridge import Role
+from merklink._radio.core import Role
 
 _MIN_SILENCE = 0.05
 _MAX_SILENCE = 0.5  # several polls must fit into the time that a responder lingers

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from merklink._errors import InvalidInput, LinkError
 from merklink._presentation.progress import Progress
+from merklink._radio.core import Role
 from merklink._storage.database import Unusable
-from merklink.link._bridge import Bridge, Role
+from merklink.link._bridge import Bridge
 from merklink.link._long_bytes import SHORT_BYTES, Data
 from merklink.link._timers import PollTimer, RoleTimer
 from merklink.link._transfer import Incoming, Outgoing, Piece, Want, parse_packet

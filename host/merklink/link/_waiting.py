@@ -47,9 +47,6 @@ class Waiting:
         if trust:
             self._take_over({key.public_bytes() for key in trust})
 
-    def __len__(self) -> int:
-        return len(self._ids)
-
     def keep(self, use: Use, message: Message) -> None:
         """Close the message's arrival in the same commit, or raise Unusable."""
         self._lock_as_owner()
