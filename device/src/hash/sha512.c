@@ -1,6 +1,6 @@
 /* FIPS 180-4, cut to n bytes: SHA-512 for SLH-DSA, and SHA-384 for the prover's SDS-OTS. */
-#include "bytes.h"
 #include "hash/thumb2.h"
+#include "hash/words.h"
 
 #if (MKL_HASHES) & MKL_WITH_SHA512
 typedef uint64_t sha512_word;
@@ -37,7 +37,7 @@ static void absorb(mkl_hash_words *words, const uint8_t *blocks, size_t count) {
 }
 
 static void finish(mkl_hash *hash, uint8_t *digest) {
-    memset(hash->block + hash->pending, 0, SHA512_BLOCK_BYTES - hash->pending);
+    mkl_block_clear(hash, SHA512_BLOCK_BYTES);
     hash->block[hash->pending] = 0x80;
     if (hash->pending >= LENGTH_AT) {
         hash->absorb(&hash->words, hash->block, 1);

@@ -2,7 +2,7 @@
 #ifndef MKL_SLH_ADDRESS_H
 #define MKL_SLH_ADDRESS_H
 
-#include "bytes.h"
+#include "hash/words.h"
 #include <merklink/slh_stream.h>
 
 enum {
@@ -16,6 +16,11 @@ enum {
 };
 
 enum { MKL_SLH_ADDRESS_BYTES = 32, MKL_SLH_COMPRESSED_BYTES = 22 };
+
+/* A build with one family of sets knows the answer, and leaves out the other family's code. */
+static inline bool mkl_slh_is_sha2(mkl_hash_id hash) {
+    return !MKL_CHOSEN(MKL_SHAKE256) || (MKL_CHOSEN(MKL_SHA256) && hash == MKL_SHA256);
+}
 
 /* setTypeAndClear, and the last three words. `place` gives the layer, the tree and the key pair. */
 static inline mkl_slh_address mkl_slh_at(const mkl_slh_address *place, uint32_t type,
@@ -45,19 +50,22 @@ static inline void mkl_slh_compress(uint32_t words[6], const mkl_slh_address *ad
 /* Writes ADRSc for a SHA2 set and ADRS for a SHAKE set, and returns its length. */
 static inline unsigned mkl_slh_write_address(uint8_t *out, const mkl_slh_address *address,
                                              mkl_hash_id hash) {
-    const bool compressed = hash == MKL_SHA256;
+    const bool compressed = mkl_slh_is_sha2(hash);
+    uint8_t *tree = out + (compressed ? 1 : 8);
     uint8_t *last_words = out + (compressed ? 10 : 20);
     if (compressed) {
         out[0] = (uint8_t)address->layer;
         out[9] = (uint8_t)address->type;
     } else {
-        mkl_store_u64(out, (uint64_t)address->layer << 32);
-        mkl_store_u32(out + 16, address->type);
+        mkl_word_store(out, address->layer);
+        mkl_word_store(out + 4, 0);
+        mkl_word_store(out + 16, address->type);
     }
-    mkl_store_u64(out + (compressed ? 1 : 8), address->tree);
-    mkl_store_u32(last_words, address->key_pair);
-    mkl_store_u32(last_words + 4, address->chain_or_height);
-    mkl_store_u32(last_words + 8, address->step_or_index);
+    mkl_word_store(tree, (uint32_t)(address->tree >> 32));
+    mkl_word_store(tree + 4, (uint32_t)address->tree);
+    mkl_word_store(last_words, address->key_pair);
+    mkl_word_store(last_words + 4, address->chain_or_height);
+    mkl_word_store(last_words + 8, address->step_or_index);
     return compressed ? MKL_SLH_COMPRESSED_BYTES : MKL_SLH_ADDRESS_BYTES;
 }
 

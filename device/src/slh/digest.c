@@ -27,7 +27,7 @@ static void mgf1(mkl_hash *hash, const mkl_slh_key *key, const uint8_t *r, uint8
     uint8_t inner[MKL_SLH_MAX_M + 4];
     memcpy(inner, digest, length);
     for (unsigned counter = 0; counter * length < key->params.m; counter++) {
-        mkl_store_u32(inner + length, counter);
+        mkl_word_store(inner + length, counter);
         start_with_r_and_seed(hash, key, r);
         mkl_hash_update(hash, inner, length + 4);
         mkl_hash_finish(hash, digest + counter * length);
@@ -46,7 +46,7 @@ void mkl_slh_h_msg_finish(mkl_hash *hash, const mkl_slh_key *key, const uint8_t 
                           uint8_t digest[MKL_SLH_MAX_M], mkl_slh_address *place) {
     const mkl_slh_params *params = &key->params;
     mkl_hash_finish(hash, digest);
-    if (params->hash == MKL_SHA256) {
+    if (mkl_slh_is_sha2(params->hash)) {
         mgf1(hash, key, r, digest);
     }
     /* Algorithm 19, lines 6 to 10: each index is the low bits of its own bytes. */

@@ -1,8 +1,6 @@
 /* F, H, T_l and PRF (FIPS 205, section 11). */
 #include "slh/hashes.h"
 
-#include "hash/words.h"
-
 void mkl_slh_start(mkl_hash *hash, mkl_hash_id id, unsigned n) {
     if (MKL_CHOSEN(MKL_SHA512) && id == MKL_SHA512) {
         mkl_hash_start(hash, &mkl_sha512, n);
@@ -22,7 +20,7 @@ void mkl_slh_start_seeded(mkl_hash *hash, mkl_hash_id id, const mkl_slh_key *key
 
 void mkl_slh_load_key(mkl_slh_key *key, const mkl_slh_params *params, const uint8_t *public_key) {
     mkl_hash hash;
-    *key = (mkl_slh_key){.params = *params};
+    key->params = *params;
     memcpy(key->seed, public_key, params->n);
     memcpy(key->root, public_key + params->n, params->n);
     mkl_slh_start_seeded(&hash, params->hash, key);
@@ -31,7 +29,8 @@ void mkl_slh_load_key(mkl_slh_key *key, const mkl_slh_params *params, const uint
 
 void mkl_slh_t_begin(mkl_hash *hash, const mkl_slh_key *key, const mkl_slh_address *address,
                      unsigned l) {
-    const mkl_hash_id id = l == 1 ? key->params.hash : mkl_slh_wide_hash(&key->params);
+    const mkl_hash_id id =
+        l == 1 ? mkl_slh_narrow_hash(&key->params) : mkl_slh_wide_hash(&key->params);
     if (id == MKL_SHA256) {
         mkl_slh_start(hash, id, key->params.n);
         mkl_state_copy(hash->words.u32, key->after_seed);

@@ -2,7 +2,6 @@
 #ifndef MKL_SLH_HASHES_H
 #define MKL_SLH_HASHES_H
 
-#include "hash/hash.h"
 #include "slh/address.h"
 
 enum {
@@ -20,9 +19,16 @@ static inline unsigned mkl_slh_bytes_for(unsigned bits) {
 /* Fills in what follows from the hash, n, h, d, a, k and lg_w, which is 4 or 8. */
 void mkl_slh_derive(mkl_slh_params *params);
 
+/* The hash of F and PRF. */
+static inline mkl_hash_id mkl_slh_narrow_hash(const mkl_slh_params *params) {
+    return mkl_slh_is_sha2(params->hash) ? MKL_SHA256 : MKL_SHAKE256;
+}
+
 /* The hash of everything but F and PRF (sections 11.1 and 11.2). */
 static inline mkl_hash_id mkl_slh_wide_hash(const mkl_slh_params *params) {
-    return params->hash == MKL_SHA256 && params->n > 16 ? MKL_SHA512 : params->hash;
+    const bool is_sha512 =
+        MKL_CHOSEN(MKL_SHA512) && mkl_slh_is_sha2(params->hash) && params->n > 16;
+    return is_sha512 ? MKL_SHA512 : mkl_slh_narrow_hash(params);
 }
 
 void mkl_slh_start(mkl_hash *hash, mkl_hash_id id, unsigned n);

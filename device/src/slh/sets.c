@@ -1,12 +1,14 @@
 /* FIPS 205, table 2. */
 #include "slh/hashes.h"
 
+enum { LG_W = 4 };
+
 static const struct {
     char name[5];
-    uint8_t n, h, d, a, k, lg_w;
+    uint8_t n, h, d, a, k;
 } sets[] = {
-    {"128s", 16, 63, 7, 12, 14, 4}, {"128f", 16, 66, 22, 6, 33, 4}, {"192s", 24, 63, 7, 14, 17, 4},
-    {"192f", 24, 66, 22, 8, 33, 4}, {"256s", 32, 64, 8, 14, 22, 4}, {"256f", 32, 68, 17, 9, 35, 4},
+    {"128s", 16, 63, 7, 12, 14}, {"128f", 16, 66, 22, 6, 33}, {"192s", 24, 63, 7, 14, 17},
+    {"192f", 24, 66, 22, 8, 33}, {"256s", 32, 64, 8, 14, 22}, {"256f", 32, 68, 17, 9, 35},
 };
 
 /* What follows the prefix, or NULL. A freestanding build has no strncmp(). */
@@ -39,16 +41,16 @@ mkl_status mkl_slh_params_from_name(mkl_slh_params *params, const char *name) {
     for (size_t i = 0; size && i < sizeof sets / sizeof sets[0]; i++) {
         const char *rest = after(size, sets[i].name);
         if (rest && !*rest) {
-            *params = (mkl_slh_params){.hash = sha2 ? MKL_SHA256 : MKL_SHAKE256,
-                                       .n = sets[i].n,
-                                       .h = sets[i].h,
-                                       .d = sets[i].d,
-                                       .a = sets[i].a,
-                                       .k = sets[i].k,
-                                       .lg_w = sets[i].lg_w};
+            params->hash = sha2 ? MKL_SHA256 : MKL_SHAKE256;
+            params->n = sets[i].n;
+            params->h = sets[i].h;
+            params->d = sets[i].d;
+            params->a = sets[i].a;
+            params->k = sets[i].k;
+            params->lg_w = LG_W;
             mkl_slh_derive(params);
-            bool built = MKL_CHOSEN(params->hash) && MKL_CHOSEN(mkl_slh_wide_hash(params));
-            return built ? MKL_OK : MKL_ERR_TYPE;
+            const bool lacks_sha512 = sha2 && params->n > 16 && !MKL_CHOSEN(MKL_SHA512);
+            return MKL_CHOSEN(params->hash) && !lacks_sha512 ? MKL_OK : MKL_ERR_TYPE;
         }
     }
     return MKL_ERR_TYPE;

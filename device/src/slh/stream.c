@@ -32,9 +32,17 @@ mkl_status mkl_slh_stream_begin_sized(mkl_slh_stream *stream, size_t stream_size
     return stream->status;
 }
 
+/* Keeps the layer, the tree and the key pair. */
+static void move_to(mkl_slh_stream *stream, uint32_t type, uint32_t chain_or_height,
+                    uint32_t step_or_index) {
+    stream->address.type = type;
+    stream->address.chain_or_height = chain_or_height;
+    stream->address.step_or_index = step_or_index;
+}
+
 static void gather(mkl_slh_stream *stream, uint32_t type, unsigned l, uint8_t awaited) {
-    const mkl_slh_address address = mkl_slh_at(&stream->address, type, 0, 0);
-    mkl_slh_t_begin(&stream->hash, &stream->key, &address, l);
+    move_to(stream, type, 0, 0);
+    mkl_slh_t_begin(&stream->hash, &stream->key, &stream->address, l);
     stream->item = 0;
     stream->awaited = awaited;
 }
@@ -61,7 +69,7 @@ static void end_message(mkl_slh_stream *stream) {
 /* These two are algorithm 17, fors_pkFromSig. */
 static void take_fors_secret(mkl_slh_stream *stream) {
     const uint32_t leaf = mkl_slh_fors_leaf(&stream->key.params, stream->digits, stream->item);
-    stream->address = mkl_slh_at(&stream->address, MKL_FORS_TREE, 0, leaf);
+    move_to(stream, MKL_FORS_TREE, 0, leaf);
     memcpy(stream->node, stream->field, sizeof stream->node);
     mkl_slh_chain_on(&stream->key, stream->address, stream->node, 1);
     stream->awaited = AWAIT_FORS_PATH;
@@ -84,12 +92,14 @@ static void take_fors_path(mkl_slh_stream *stream) {
 static void take_chain(mkl_slh_stream *stream) {
     const mkl_slh_params *params = &stream->key.params;
     const uint32_t digit = mkl_slh_base_2b(stream->digits, params->lg_w, stream->item);
-    mkl_slh_chain_on(&stream->key, mkl_slh_at(&stream->address, MKL_WOTS_HASH, stream->item, digit),
-                     stream->field, (1U << params->lg_w) - 1 - digit);
+    move_to(stream, MKL_WOTS_HASH, stream->item, digit);
+    mkl_slh_chain_on(&stream->key, stream->address, stream->field,
+                     (1U << params->lg_w) - 1 - digit);
     mkl_hash_update(&stream->hash, stream->field, params->n);
     if (++stream->item == params->len) {
         mkl_hash_finish(&stream->hash, stream->node);
-        stream->address = mkl_slh_at(&stream->address, MKL_TREE, 0, stream->address.key_pair);
+        move_to(stream, MKL_TREE, 0, stream->address.key_pair);
+        stream->address.key_pair = 0;
         stream->awaited = AWAIT_XMSS_PATH;
     }
 }
