@@ -16,6 +16,9 @@ function(merklink_library name)
 endfunction()
 
 merklink_library(device ${MERKLINK_SOURCES} ${MERKLINK_PROVER_SOURCES})
+# Link-time optimisation may part a function from the assembler's macros that it uses.
+file(GLOB merklink_assembly src/hash/*_thumb2.c)
+set_source_files_properties(${merklink_assembly} PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 if(MERKLINK_LINK)
   merklink_find_link()

@@ -10,7 +10,12 @@
 #define MKL_THUMB2_HASHES 0
 #endif
 
-#define MKL_ASSEMBLY    __attribute__((naked, noinline, used))
+/* GCC would put a canary even into a naked function, in its caller's frame. */
+#if __has_attribute(no_stack_protector)
+#define MKL_ASSEMBLY __attribute__((naked, noinline, used, no_stack_protector))
+#else
+#define MKL_ASSEMBLY __attribute__((naked, noinline, used))
+#endif
 #define MKL_IN_REGISTER __attribute__((unused))
 
 void mkl_sha256_thumb2(uint32_t state[8], const uint8_t *blocks, size_t count);
