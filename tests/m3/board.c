@@ -79,6 +79,19 @@ void measure(void (*work)(void)) {
     print_number("instructions", instructions);
 }
 
+mkl_status verdict;
+
+bool verify_each(void (*read_case)(void), void (*verify)(void), size_t state_bytes) {
+    while (input_is_left()) {
+        read_case();
+        measure(verify);
+        print_number("status", verdict);
+        print_number("state", state_bytes);
+        end_line();
+    }
+    return true;
+}
+
 void fault(void) {
     call_host(SYS_EXIT, EXIT_BADLY);
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 
 bool run(void);
+/* Ends QEMU at once, with a failure. */
+void fault(void);
 
 /* The input is a list of fields: each a 32-bit length, its bytes, and padding to four. */
 typedef struct {
@@ -28,5 +30,12 @@ void end_line(void);
 
 /* Calls `work`, and prints the bytes of stack and the instructions that it took. */
 void measure(void (*work)(void));
+
+/*
+ * A verifier's whole run(). For each case it calls `read_case`, measures `verify`, which sets
+ * `verdict`, and prints that and the size of the verifier's state.
+ */
+extern mkl_status verdict;
+bool verify_each(void (*read_case)(void), void (*verify)(void), size_t state_bytes);
 
 #endif

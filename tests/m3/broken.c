@@ -1,8 +1,7 @@
-/* The verifier of the broken scheme that SCHEME names. */
+/* The verifier of the broken scheme that SCHEME names, for pieces of up to BUFFER_BYTES. */
 #include "../../device/broken/broken_stream.h"
 #include "board.h"
 
-#define BUFFER_BYTES 512
 #define STREAM(call) mkl_broken_stream_##call
 
 static mkl_broken_stream stream;

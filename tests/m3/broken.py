@@ -5,11 +5,13 @@ from hashlib import sha256
 from m3.machine import DEVICE, FAST, Program, part_archive
 from schemes.broken_models import GEMSS, RAINBOW
 
+PAPERS_RAINBOW_PIECE = 6848
 
-def build(folder, model, *, fast=True):
+
+def build(folder, model, *, fast=True, piece=512):
     hashes = ("SHA256", *["SHAKE256"] * (model is GEMSS), *[FAST] * fast)
     files = [*DEVICE.glob("broken/*.c"), *DEVICE.glob("src/hash/*.c")]
-    flags = [f"-DSCHEME={model.symbol}"]
+    flags = [f"-DSCHEME={model.symbol}", f"-DBUFFER_BYTES={piece}"]
     return Program(folder, "broken.c", hashes, flags, [part_archive(folder, hashes, [], files)])
 
 
@@ -27,3 +29,7 @@ def runs(folder):
         for fast in (False, True):
             program = build(folder / f"{model.name}-{fast}", model, fast=fast)
             yield f"{model.name}, streamed key", program, cases
+    for piece in 64, PAPERS_RAINBOW_PIECE:
+        cases = [case(RAINBOW, *RAINBOW.made_up(seed), piece=piece) for seed in range(4)]
+        program = build(folder / f"pieces-{piece}", RAINBOW, piece=piece)
+        yield f"{RAINBOW.name}, pieces of {piece:,} bytes", program, cases

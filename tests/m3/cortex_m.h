@@ -10,7 +10,6 @@ enum {
 }; /* -icount shift=0 gives each a nanosecond; the timer has 25 MHz */
 
 void reset(void);
-void fault(void);
 
 __attribute__((section(".vectors"), used)) static void (*const vectors[])(void) = {reset, fault,
                                                                                    fault};

@@ -15,25 +15,24 @@ static mkl_stream stream;
 static mkl_hss_stream stream;
 #endif
 static mkl_stream_key key = {.scheme = MKL_HSS};
-static mkl_status status;
 
 #ifdef FROM_FLASH
 static mkl_source signature, message;
 
-static void read_case(void) {
+static void read_signed(void) {
     signature = next_source();
     message = next_source();
 }
 
 static void verify(void) {
     BEGIN();
-    status = CALL(read)(&stream, &signature, &message);
+    verdict = CALL(read)(&stream, &signature, &message);
 }
 #else
 static size_t piece_size;
 static field parts[3];
 
-static void read_case(void) {
+static void read_signed(void) {
     piece_size = next_number();
     for (unsigned i = 0; i < 3; i++) {
         parts[i] = next_field();
@@ -50,20 +49,17 @@ static void verify(void) {
             part->length -= size;
         }
     }
-    status = CALL(finish)(&stream);
+    verdict = CALL(finish)(&stream);
 }
 #endif
 
+static void read_case(void) {
+    const field bytes = next_field();
+    key.bytes = bytes.bytes;
+    key.length = bytes.length;
+    read_signed();
+}
+
 bool run(void) {
-    while (input_is_left()) {
-        const field bytes = next_field();
-        key.bytes = bytes.bytes;
-        key.length = bytes.length;
-        read_case();
-        measure(verify);
-        print_number("status", status);
-        print_number("state", sizeof stream);
-        end_line();
-    }
-    return true;
+    return verify_each(read_case, verify, sizeof stream);
 }

@@ -10,10 +10,11 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 DEVICE = HERE.parents[1] / "device"
+LIBC = HERE.parents[1] / "firmware/common/libc"
 WIPED_BYTES = 1408
 FAST = "FAST"  # among a program's hashes, this asks for the fast build of them
 
-# No libc and no libgcc, so whatever else device/ might call, malloc included, fails to link.
+# No libgcc and hardly any libc, so a call of anything else, such as malloc, fails to link.
 FLAGS = """
     -mcpu=cortex-m3 -mthumb -Os -std=c11 -ffreestanding -nostdlib
     -ffunction-sections -fdata-sections -Wall -Wextra -Wconversion -Wshadow -Wvla -Werror
@@ -112,8 +113,8 @@ class Program:
         self._processor = _processor.get()
         folder.mkdir(parents=True, exist_ok=True)
         gcc = [*_processor.get().gcc, *_settings(hashes), *flags]
-        files = [HERE / name for name in (main, "board.c", "string.c")]
-        subprocess.run([*gcc, "-c", *files], cwd=folder, check=True)
+        files = [HERE / main, HERE / "board.c", LIBC / "string.c"]
+        subprocess.run([*gcc, f"-I{LIBC}", "-c", *files], cwd=folder, check=True)
         link = [f"-T{HERE / self._processor.memory}", "-Wl,--gc-sections,-Map=map", "-o", "elf"]
         link += [f"{file.stem}.o" for file in files]
         link += [archive(folder, hashes)] if archives is None else archives

@@ -18,11 +18,12 @@ def build(folder, largest, *, fast):
     )
 
 
-def case(given, *, streamed):
-    name, key, signature = given.name.encode() + b"\0", given.key, given.signature
-    if streamed:
-        key, signature = shake_256(key).digest(64), signature + key
-    return [name, key, given.context, signature, given.message]
+def case(given, *, streamed, piece=40):
+    """Gonzalez et al.'s pieces have 40 bytes too. With a `piece` of 0, all is read from flash."""
+    trusted, sent = (shake_256(given.key).digest(64), given.key) if streamed else (given.key, b"")
+    head, tail = (sent, given.signature) if piece else (given.signature + sent, b"")
+    settings = given.name.encode() + b"\0", given.context
+    return [*settings, trusted, int(streamed), piece, head, given.message, tail]
 
 
 def runs(folder):

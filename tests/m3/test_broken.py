@@ -30,6 +30,14 @@ def test_it_fits_its_budget_and_beats_the_paper(model, program):
 
 
 @pytest.mark.long
+def test_rainbow_beats_the_paper_with_the_papers_pieces_too(tmp_path):
+    piece = broken.PAPERS_RAINBOW_PIECE
+    cases = [broken.case(RAINBOW, *RAINBOW.made_up(0), piece=piece)]
+    row = measure(RAINBOW.name, broken.build(tmp_path, RAINBOW, piece=piece), cases)
+    assert row.instructions < LIMITS[RAINBOW][1]
+
+
+@pytest.mark.long
 def test_it_agrees_with_the_vectors_and_the_model(vectors, model, program):
     triples = [*model.vectors_in(vectors), *model.mutations(0, 30)]
     ways = zip(triples, cycle([0, 7, 512]))

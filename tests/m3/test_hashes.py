@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from subprocess import check_output
 
 import pytest
 
@@ -50,6 +51,15 @@ def test_the_assembly_agrees_with_hashlib(fast, function):
 
 
 @pytest.mark.long
+def test_the_assembly_gets_no_canary(tmp_path):
+    assembly = list(DEVICE.glob("src/hash/*_thumb2.c"))
+    part = part_archive(tmp_path, HASHES, ["-fstack-protector-all"], assembly)
+    for function in "compress", "mkl_sha512_thumb2", "mkl_keccak_thumb2":
+        code = check_output(["arm-none-eabi-objdump", "-r", f"-j.text.{function}", part], text=True)
+        assert "__stack_chk" not in code
+
+
+@pytest.mark.long
 def test_the_portable_c_agrees_with_hashlib(tmp_path):
     with building_for(RV32):
         program = Program(tmp_path, "hashes.c", HASHES, archives=built(tmp_path, "hash"))
@@ -82,3 +92,24 @@ def test_slh_dsa_takes_half_too_and_less_than_the_papers_sphincs(tmp_path, archi
     name, program = "SLH-DSA-SHA2-128f", Program(tmp_path, "slh.c", HASHES, archives=archives)
     row = measure(name, program, [slh.case(*each) for each in slh.signed(slh_named(name), 4)])
     assert row.instructions <= min(33_300_000 / 2, gonzalez.PAPER[name].instructions)
+
+
+def test_slh_dsa_has_less_code_than_the_papers_sphincs(tmp_path):
+    hashes = "SHA256", FAST
+    program = Program(tmp_path, "slh.c", hashes, archives=built(tmp_path, "hash", "slh", of=hashes))
+    assert 1000 < program.sizes()["code"] < gonzalez.PAPER["SLH-DSA-SHA2-128f"].code
+
+
+@pytest.mark.parametrize(
+    ("size", "before"),
+    [
+        ("192f", 59_780_000),
+        ("256f", 64_410_000),
+        pytest.param("192s", 25_690_000, marks=pytest.mark.long),
+        pytest.param("256s", 36_570_000, marks=pytest.mark.long),
+    ],
+)
+def test_the_sets_with_sha512_take_half_too(tmp_path, archives, size, before):
+    name, program = f"SLH-DSA-SHA2-{size}", Program(tmp_path, "slh.c", HASHES, archives=archives)
+    row = measure(name, program, [slh.case(*each) for each in slh.signed(slh_named(name), 4)])
+    assert row.instructions <= before / 2

@@ -1,3 +1,5 @@
+from itertools import cycle, product
+
 import pytest
 
 from m3 import ml_dsa
@@ -23,7 +25,8 @@ def largest(tmp_path_factory):
 
 
 def row(program, params):
-    cases = [ml_dsa.case(signed(params, 1), streamed=each) for each in (False, True)]
+    ways = product([False, True], [0, 40])
+    cases = [ml_dsa.case(signed(params, 1), streamed=each, piece=piece) for each, piece in ways]
     return measure(params.name, program, cases)
 
 
@@ -46,7 +49,8 @@ def test_a_stream_without_room_for_a_set_refuses_it(smallest):
 
 def agrees(program, judged):
     cases, expected = zip(*judged, strict=True)
-    given = [ml_dsa.case(each, streamed=bool(i % 2)) for i, each in enumerate(cases)]
+    ways = zip(cases, cycle([False, True]), cycle([0, 1, 7, 33, 40]))
+    given = [ml_dsa.case(each, streamed=streamed, piece=piece) for each, streamed, piece in ways]
     assert set(expected) == {True, False}
     return tuple(each["status"] == Status.OK for each in program.run(given)) == expected
 

@@ -83,6 +83,14 @@ def test_it_agrees_with_the_model(lib, model, keys):
 
 
 @both
+def test_pieces_may_have_any_size(lib, model):
+    key, signature, message = model.made_up(0)
+    head = model.head(key, signature, message)
+    for piece in 1, 19, 33, len(key):
+        assert fed(lib, model, head, message, key, piece=piece) == Status.OK
+
+
+@both
 def test_a_stream_that_is_not_whole_or_has_another_key_is_refused(lib, model):
     key, signature, message = model.made_up(0)
     head = model.head(key, signature, message)
