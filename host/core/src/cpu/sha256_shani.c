@@ -246,59 +246,93 @@ static void digest(const mkl_hash_words *start, const uint8_t *blocks, size_t co
     }
 }
 
-/* One block in each lane. */
-static __attribute__((noinline)) void compress(state chained[LANES], __m128i blocks[LANES][4]) {
-    state s[LANES];
-    __m128i w[LANES][4];
-    memcpy(s, chained, sizeof s);
-    memcpy(w, blocks, sizeof w);
+/* The rounds of a block in each lane, from this quad on. */
+MKL_INLINE void finish(state s[LANES], __m128i w[LANES][4], unsigned from) {
 #pragma GCC unroll 16
-    for (unsigned quad = 0; quad < 16; quad++) {
+    for (unsigned quad = from; quad < 16; quad++) {
         EACH_LANE {
             four_rounds(&s[lane], w[lane], quad);
         }
     }
+}
+
+MKL_INLINE void pad_96_bytes(__m128i w[4]) {
+    w[2] = _mm_setr_epi32(INT32_MIN, 0, 0, 0);
+    w[3] = _mm_setr_epi32(0, 0, 0, 8 * 96);
+}
+
+/* A chain's address in the form that PRF takes it, and the rounds that no step changes. */
+typedef struct {
+    __m128i words_4_to_7;
+    state after_six_rounds;
+} xmss_address;
+
+/* PRF in each lane. `increment` then takes each address to the next one that is drawn from. */
+static __attribute__((noinline)) void draw(xmss_address addresses[LANES], __m128i increment,
+                                           const state *seeded, __m128i drawn[LANES][2]) {
+    state s[LANES];
+    __m128i w[LANES][4];
     EACH_LANE {
-        chained[lane] = add(chained[lane], s[lane]);
+        w[lane][0] = _mm_setzero_si128();
+        w[lane][1] = addresses[lane].words_4_to_7;
+        pad_96_bytes(w[lane]);
+        addresses[lane].words_4_to_7 = _mm_add_epi32(w[lane][1], increment);
+        s[lane] = addresses[lane].after_six_rounds;
+        __m128i w_plus_k = _mm_add_epi32(w[lane][1], load(&sha256_k[4]));
+        s[lane].abef =
+            _mm_sha256rnds2_epu32(s[lane].abef, s[lane].cdgh, _mm_shuffle_epi32(w_plus_k, 0x0e));
+    }
+    finish(s, w, 2);
+    EACH_LANE {
+        s[lane] = add(s[lane], *seeded);
+        drawn[lane][0] = unpack_abcd(s[lane]);
+        drawn[lane][1] = unpack_efgh(s[lane]);
     }
 }
 
+/* xmss_sha256_lanes.h shows a step's four blocks. */
 static void xmss_walk(const uint32_t after_seed[8], mkl_xmss_chain *chains, unsigned steps) {
     const state seeded = pack(load(after_seed), load(after_seed + 4));
     const state iv = pack(load(sha256_iv), load(sha256_iv + 4));
-    const __m128i zero = _mm_setzero_si128(), mask_bit = _mm_setr_epi32(0, 0, 0, 1);
-    __m128i address[LANES][4], keyed[LANES][4], masked[LANES][4];
+    __m128i zeros[4] = {0};
+    state seeded_zeros = seeded, iv_zeros = iv;
+    four_rounds(&seeded_zeros, zeros, 0);
+    four_rounds(&iv_zeros, zeros, 0);
+    four_rounds(&iv_zeros, zeros, 1);
+
+    xmss_address addresses[LANES];
     state value[LANES];
     EACH_LANE {
         mkl_xmss_chain *chain = &chains[lane];
         value[lane] = pack(swap_bytes(load(chain->value)), swap_bytes(load(chain->value + 16)));
-        address[lane][0] = keyed[lane][0] = keyed[lane][1] = zero;
-        address[lane][1] = _mm_setr_epi32((int)chain->leaf, (int)chain->chain, (int)chain->step, 0);
-        address[lane][2] = masked[lane][2] = _mm_setr_epi32(INT32_MIN, 0, 0, 0);
-        address[lane][3] = masked[lane][3] = _mm_setr_epi32(0, 0, 0, 8 * 96);
+        __m128i words = _mm_setr_epi32((int)chain->leaf, (int)chain->chain, (int)chain->step, 0);
+        addresses[lane] = (xmss_address){words, seeded_zeros};
+        addresses[lane].after_six_rounds.cdgh = _mm_sha256rnds2_epu32(
+            seeded_zeros.cdgh, seeded_zeros.abef, _mm_add_epi32(words, load(&sha256_k[4])));
         chain->step += steps;
     }
     for (; steps; steps--) {
-        state key[LANES], mask[LANES];
+        __m128i key[LANES][2], mask[LANES][2], w[LANES][4];
+        state s[LANES], keyed[LANES];
+        draw(addresses, _mm_setr_epi32(0, 0, 0, 1), &seeded, key);
+        draw(addresses, _mm_setr_epi32(0, 0, 1, -1), &seeded, mask);
         EACH_LANE {
-            key[lane] = mask[lane] = seeded;
+            s[lane] = iv_zeros;
+            w[lane][0] = w[lane][1] = _mm_setzero_si128();
+            w[lane][2] = key[lane][0];
+            w[lane][3] = key[lane][1];
         }
-        compress(key, address);
+        finish(s, w, 2);
         EACH_LANE {
-            address[lane][1] = _mm_xor_si128(address[lane][1], mask_bit);
+            s[lane] = keyed[lane] = add(s[lane], iv);
+            w[lane][0] = _mm_xor_si128(mask[lane][0], unpack_abcd(value[lane]));
+            w[lane][1] = _mm_xor_si128(mask[lane][1], unpack_efgh(value[lane]));
+            pad_96_bytes(w[lane]);
         }
-        compress(mask, address);
+        finish(s, w, 0);
         EACH_LANE {
-            /* The next step, and the key again. */
-            address[lane][1] = _mm_add_epi32(address[lane][1], _mm_setr_epi32(0, 0, 1, -1));
-            keyed[lane][2] = unpack_abcd(key[lane]);
-            keyed[lane][3] = unpack_efgh(key[lane]);
-            masked[lane][0] = _mm_xor_si128(unpack_abcd(mask[lane]), unpack_abcd(value[lane]));
-            masked[lane][1] = _mm_xor_si128(unpack_efgh(mask[lane]), unpack_efgh(value[lane]));
-            value[lane] = iv;
+            value[lane] = add(s[lane], keyed[lane]);
         }
-        compress(value, keyed);
-        compress(value, masked);
     }
     EACH_LANE {
         store_value(chains[lane].value, value[lane]);
