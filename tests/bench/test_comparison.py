@@ -45,6 +45,16 @@ def test_the_sizes_are_the_standards(report):
     assert all(row["verify_microseconds"] > 0 for row in rows.values())
 
 
+def test_every_post_quantum_scheme_is_timed_on_our_verifier(report):
+    rows = report["schemes"].rows
+    assert {row["library"] for row in rows if row["post_quantum"]} == {"merklink"}
+    beside = {row["scheme"]: row["peer_library"] for row in rows if row["peer_microseconds"]}
+    assert {name: library.split()[0] for name, library in beside.items()} == {
+        "ML-DSA-44": "cryptography",
+        "Falcon-512": "py-fn-dsa",
+    }
+
+
 def test_a_manifest_is_as_long_as_a_real_envelopes(report, tmp_path):
     image = tmp_path / schemes.IMAGE_NAME
     image.write_bytes(bytes(schemes.IMAGE_BYTES))
@@ -67,9 +77,12 @@ def test_a_transfer_is_the_image_the_manifest_and_any_code(report, table, rate):
 
 @pytest.mark.parametrize(
     "generate",
-    [peers.ed25519, peers.ecdsa_p256, lambda: peers.rsa(2048), peers.ml_dsa_44, peers.falcon_512],
+    [
+        *(peers.ed25519, peers.ecdsa_p256, lambda: peers.rsa(2048)),
+        *(peers.ml_dsa_44, peers.falcon_512, schemes._ml_dsa_44, schemes._falcon_512),
+    ],
 )
-def test_a_peer_really_verifies(generate):
+def test_what_is_timed_really_verifies(generate):
     key = generate()
     signature = key.sign(b"this")
     key.verify(signature, b"this")

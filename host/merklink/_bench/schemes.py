@@ -1,10 +1,12 @@
 """Our signature schemes beside other libraries', as the signatures of firmware updates."""
 
 import hashlib
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import cycle, islice
 
 from merklink._bench import peers, transfers
@@ -14,10 +16,14 @@ from merklink._bench.slh_dsa import OurKey
 from merklink._bench.table import Column, Row, Table
 from merklink._core.lms_params import IDENTIFIER_BYTES
 from merklink._engines.cpu import CpuEngine
-from merklink._errors import install_extra
+from merklink._errors import InvalidSignature, install_extra
 from merklink._keys.private import PrivateKey
 from merklink._schemes import table
+from merklink._schemes.falcon.sets import falcon_named
+from merklink._schemes.falcon.verifier import FalconVerifier
 from merklink._schemes.hss.native_verifier import ParsedPublicKey, ParsedSignature, verify
+from merklink._schemes.ml_dsa import native as ml_dsa
+from merklink._schemes.ml_dsa.sets import ml_dsa_named
 from merklink._schemes.slh_dsa.sets import slh_named
 from merklink.update._envelope_writer import encode_front
 from merklink.update._manifest import Component, Manifest, identify
@@ -36,12 +42,16 @@ _COLUMNS = (
     Column("manifest_bytes", "manifest, bytes", "{:,}"),
     Column("verify_microseconds", "time to verify", "{:,.0f} us"),
     Column("library", "library"),
+    Column("peer_microseconds", "another library's time", "{:,.0f} us"),
+    Column("peer_library", "that library"),
 )
 _NOTES = (
     "the manifest is the signed description of an update: the update's file without its image",
     "a private key is the secret alone; an LMS key file also holds an index and some tree nodes",
     "verifying is timed on one core, in processor time, with the key already loaded; it includes "
     "the call from Python",
+    "merklink's ML-DSA and Falcon are the verifiers that it has for microcontrollers, which read "
+    "the key anew each time; its Falcon is round 3's, and the other library's is FN-DSA",
 )
 
 
@@ -54,16 +64,13 @@ class _Scheme:
     post_quantum: bool = True
     # The time to verify a hash-based signature depends on its digest.
     signatures: int = 16
+    peer: Callable[[], KeyPair] | None = None
 
 
 _CLASSICAL = (
     _Scheme("Ed25519", peers.ed25519, 5106, "published", post_quantum=False),
     _Scheme("ECDSA P-256", peers.ecdsa_p256, 6498, "published", post_quantum=False),
     _Scheme("RSA-2048", partial(peers.rsa, 2048), post_quantum=False),
-)
-_LATTICES = (
-    _Scheme("ML-DSA-44", peers.ml_dsa_44, ML_DSA_CODE_BYTES, "built"),
-    _Scheme("Falcon-512", peers.falcon_512, FALCON_CODE_BYTES, "built"),
 )
 # The first has the size of the paper's LMS signature.
 _HSS = {"HSS 5/4,5/4": "5/4,5/4", "LMS 10/8": "10/8", "HSS 10/8,10/8": "10/8,10/8"}
@@ -75,16 +82,22 @@ def measure(setting: Setting) -> Iterator[Table]:
     turns: dict[str, Turn] = {}
     left_out = []
     with ExitStack() as open_keys:
-        for scheme in setting.counted([*_CLASSICAL, *_LATTICES, *_ours(setting, open_keys)]):
+        for scheme in setting.counted([*_CLASSICAL, *_lattices(), *_ours(setting, open_keys)]):
             try:
+                # The peer first: it also finds out whether `cryptography` has ML-DSA at all.
+                peer = scheme.peer() if scheme.peer else None
                 key = scheme.generate()
             except ImportError:
                 left_out.append(scheme.name)
-            else:
-                rows[scheme.name], turns[scheme.name] = _contestant(scheme, key)
+                continue
+            row, turns[scheme.name] = _contestant(scheme, key)
+            rows[scheme.name] = {**row, "peer_library": peer.library if peer else None}
+            if peer:
+                _, turns[_by_peer(scheme.name)] = _contestant(scheme, peer)
+    times = {name: seconds * 1e6 for name, seconds in setting.take_turns(turns).items()}
     timed = [
-        {**rows[name], "verify_microseconds": seconds * 1e6}
-        for name, seconds in setting.take_turns(turns).items()
+        {**row, "verify_microseconds": times[name], "peer_microseconds": times.get(_by_peer(name))}
+        for name, row in rows.items()
     ]
     notes = list(_NOTES)
     if left_out:
@@ -93,6 +106,10 @@ def measure(setting: Setting) -> Iterator[Table]:
     title = "Signature schemes for an update (measured)"
     yield Table("schemes", title, _COLUMNS, timed, notes, "schemes")
     yield from transfers.tables(timed)
+
+
+def _by_peer(name: str) -> str:
+    return f"{name} by another library"
 
 
 def _contestant(scheme: _Scheme, key: KeyPair) -> tuple[Row, Turn]:
@@ -126,6 +143,40 @@ def _contestant(scheme: _Scheme, key: KeyPair) -> tuple[Row, Turn]:
         "code_source": scheme.code_source,
     }
     return row, lambda: seconds_of(work) / _VERIFICATIONS
+
+
+def _lattices() -> Iterator[_Scheme]:
+    yield _Scheme("ML-DSA-44", _ml_dsa_44, ML_DSA_CODE_BYTES, "built", peer=peers.ml_dsa_44)
+    yield _Scheme("Falcon-512", _falcon_512, FALCON_CODE_BYTES, "built", peer=peers.falcon_512)
+
+
+def _ml_dsa_44() -> KeyPair:
+    """`cryptography` signs, and our verifier is timed."""
+    from cryptography.hazmat.primitives.asymmetric.mldsa import MLDSA44PrivateKey
+
+    key, named = MLDSA44PrivateKey.generate(), ml_dsa_named("ML-DSA-44")
+    public = key.public_key().public_bytes_raw()
+
+    def check(signature: bytes, message: bytes) -> None:
+        if not ml_dsa.verify(named, public, [message], signature, b""):
+            raise InvalidSignature("invalid ML-DSA signature")
+
+    return KeyPair("merklink", len(key.private_bytes_raw()), len(public), key.sign, check)
+
+
+def _falcon_512() -> KeyPair:
+    """PQClean signs, and our verifier is timed. A signature is padded to the paper's size."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the Falcon cryptosystem may be protected")
+        pqclean = import_module("pqc.sign.falcon_512")  # it has no types
+    named, cpu = falcon_named("Falcon-512"), CpuEngine(1)
+    public, private = pqclean.keypair()
+
+    def sign(message: bytes) -> bytes:
+        return bytes(pqclean.sign(message, private)).ljust(named.padded_bytes, b"\0")
+
+    check = partial(FalconVerifier(named, public).verify, engine=cpu, opted_in=True)
+    return KeyPair("merklink", len(private), len(public), sign, check)
 
 
 def _ours(setting: Setting, open_keys: ExitStack) -> Iterator[_Scheme]:
