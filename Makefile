@@ -35,7 +35,7 @@ test: | $(BIN)/pip
 test-native: test-c
 
 test-tools:
-	@tools/provide verilator iverilog any-yosys sbsign systemd-boot-efi sign-efi-sig-list
+	@tools/provide verilator iverilog any-yosys dtc sbsign systemd-boot-efi sign-efi-sig-list
 
 test-python: $(VENV)/dev test-tools
 	$(BIN)/pytest -q -n 2 --dist worksteal

@@ -73,8 +73,6 @@ static bool spoiled_on(const char *call, int descriptor) {
 WRAP(ssize_t, write, (int d, const void *b, size_t n), (d, b, n), spoiled_on("write", d))
 WRAP(ssize_t, pwrite64, (int d, const void *b, size_t n, off64_t at), (d, b, n, at),
      spoiled_on("write", d))
-WRAP(int, fsync, (int d), (d), spoiled_on("sync", d))
-WRAP(int, fdatasync, (int d), (d), spoiled_on("sync", d))
 WRAP(int, unlink, (const char *path), (path), spoiled("unlink", path))
 WRAP(int, unlinkat, (int d, const char *path, int flags), (d, path, flags), spoiled("unlink", path))
 WRAP(int, symlink, (const char *from, const char *to), (from, to), spoiled("symlink", to))
@@ -83,3 +81,12 @@ WRAP(int, renameat2, (int d, const char *from, int e, const char *to, unsigned f
      (d, from, e, to, flags), spoiled("rename", to))
 WRAP(int, linkat, (int d, const char *from, int e, const char *to, int flags),
      (d, from, e, to, flags), spoiled("link", to))
+
+/* A kill loses nothing that was written, so a real sync would only take time. */
+int fsync(int descriptor) {
+    return spoiled_on("sync", descriptor) ? -1 : 0;
+}
+
+int fdatasync(int descriptor) {
+    return fsync(descriptor);
+}

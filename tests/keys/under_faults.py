@@ -5,6 +5,7 @@ A scenario runs on LMS keys, unless its name starts with "xmss ".
 """
 
 import ctypes
+import importlib
 import itertools
 import os
 import shutil
@@ -20,6 +21,14 @@ from merklink._storage.files import scratch_state
 
 MODES = {"kill": 1, "fail once": 2, "disk full": 3, "trace": 4}
 UNHARMED = 99
+LATE_IMPORTS = [
+    "_cli.sign",
+    "_cli.split",
+    "_cli.keygen",
+    "_cli.import_",
+    "_cli.failure",
+    "_keys.hash_sigs",
+]
 MESSAGES = ["m0", "m1", "m2"]
 SEED, IDENTIFIER = bytes(range(32)), bytes(16)
 LIVE_PRV = hash_sigs_prv(40, SEED, IDENTIFIER)
@@ -117,6 +126,8 @@ def check_aftermath(scenario):
 
 
 def main():
+    for module in LATE_IMPORTS:  # or every child would import them again
+        importlib.import_module(f"merklink.{module}")
     home = Path.cwd()
     (home / "start").mkdir()
     os.chdir("start")
