@@ -2,12 +2,13 @@
 
 import hashlib
 import random
+from dataclasses import replace
 from subprocess import check_output
 
 import pytest
 
 from m3 import gonzalez, hss, slh
-from m3.machine import DEVICE, FAST, RV32, Program, building_for, part_archive
+from m3.machine import DEVICE, FAST, LIBC, M3, RV32, Program, building_for, part_archive
 from m3.rows import measure
 from merklink._schemes.slh_dsa.sets import slh_named
 
@@ -57,6 +58,18 @@ def test_the_assembly_gets_no_canary(tmp_path):
     for function in "compress", "mkl_sha512_thumb2", "mkl_keccak_thumb2":
         code = check_output(["arm-none-eabi-objdump", "-r", f"-j.text.{function}", part], text=True)
         assert "__stack_chk" not in code
+
+
+@pytest.mark.long
+def test_clang_takes_the_assembly_too(tmp_path):
+    clang = f"clang-14 --target=thumbv7m-none-eabi -munaligned-access -fshort-enums -I{LIBC}"
+    with building_for(replace(M3, compiler=clang)):
+        assembly = part_archive(tmp_path / "clang", HASHES, [], DEVICE.glob("src/hash/*_thumb2.c"))
+    rest = [file for file in DEVICE.glob("src/hash/*.c") if not file.stem.endswith("_thumb2")]
+    archives = [part_archive(tmp_path, HASHES, [], rest), assembly]
+    program = Program(tmp_path, "hashes.c", HASHES, archives=archives)
+    for function in ORACLES:
+        check_every_length_and_alignment(program, function)
 
 
 @pytest.mark.long

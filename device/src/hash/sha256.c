@@ -12,6 +12,9 @@ static void start(mkl_hash_words *words) {
     mkl_state_copy(words->u32, sha256_iv);
 }
 
+#if MKL_THUMB2_HASHES
+#define compress mkl_sha256_thumb2
+#else
 #if defined(__OPTIMIZE_SIZE__) && !MKL_FAST_HASHES
 /* One round's code, through which the working variables move. */
 MKL_INLINE void all_rounds(uint32_t v[8], uint32_t *w) {
@@ -36,9 +39,6 @@ MKL_INLINE void all_rounds(uint32_t v[8], uint32_t *w) {
 }
 #endif
 
-#if MKL_THUMB2_HASHES
-#define compress mkl_sha256_thumb2
-#else
 MKL_INLINE void compress(uint32_t state[8], const uint8_t *blocks, size_t count) {
     for (; count; count--, blocks += BLOCK_BYTES) {
         uint32_t w[16];

@@ -11,7 +11,7 @@
 #if MKL_THUMB2_HASHES && ((MKL_HASHES)&MKL_WITH_SHA512)
 __asm__(".macro sha512_add low, high              \n"
         "    adds r8, \\low                       \n"
-        "    adc  r9, \\high                      \n"
+        "    adc  r9, r9, \\high                  \n"
         ".endm                                    \n"
 
         /* (r0, r1) ^= (low, high) rotated right, or with `first`, only = */
@@ -65,14 +65,14 @@ __asm__(".macro sha512_variable op, low, high, name, t \n"
         "    eor  r1, r11; ands r1, r7; eor r1, r11 \n"
         "    sha512_add r0, r1                    \n"
         "    sha512_variable ldrd, r6, r7, 3, \\t \n" /* the next e */
-        "    adds r6, r8; adc r7, r9              \n"
+        "    adds r6, r8; adc r7, r7, r9          \n"
         "    sha512_variable strd, r6, r7, 3, \\t \n"
         "    sha512_big_sigma r4, r5, 28, 34, 39  \n"
         "    sha512_variable ldrd, r0, r1, 1, \\t \n" /* Maj */
         "    sha512_variable ldrd, r10, r11, 2, \\t \n"
         "    eors r4, r0; eor r10, r0; and r4, r10; eors r4, r0 \n"
         "    eors r5, r1; eor r11, r1; and r5, r11; eors r5, r1 \n"
-        "    adds r4, r8; adc r5, r9              \n" /* the next a */
+        "    adds r4, r8; adc r5, r5, r9          \n" /* the next a */
         "    sha512_variable strd, r4, r5, 7, \\t \n"
         ".endm                                    \n"
 
