@@ -13,7 +13,7 @@ PACKAGED += $(wildcard notebooks/*.ipynb)
 C_FILES := $(call sources,device host hw esp32_bridge tests,*.c *.h *.cpp *.hpp)
 TIDY_FILES := $(call sources,device host/core host/bench host/prover tests/core esp32_bridge/core,*.c)
 
-.PHONY: demo bench docs test test-long test-pip test-native test-tools test-c test-python
+.PHONY: demo bench bench-log docs test test-long test-pip test-native test-tools test-c test-python
 .PHONY: lint lint-c lint-python lint-rtl format clean
 
 demo: $(VENV)/installed
@@ -22,6 +22,9 @@ demo: $(VENV)/installed
 
 bench: $(VENV)/installed
 	@$(BIN)/merklink bench
+
+bench-log: $(VENV)/installed
+	@PYTHONPATH=tests $(BIN)/python -m custody.log_cost
 
 docs: $(VENV)/dev
 	$(BIN)/mkdocs build --strict

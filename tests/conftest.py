@@ -10,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 from merklink import PrivateKey, _cli
+from merklink._keys.passphrases import Cost
 
 TESTS = Path(__file__).parent
 
@@ -29,6 +30,12 @@ def pytest_configure():
 def own_state_folder(tmp_path_factory, monkeypatch):
     """Each test is a machine that has never seen a key or a message."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+def quick_scrypt(monkeypatch):
+    for module in "sealing", "formats.encrypted_pkcs8":
+        monkeypatch.setattr(f"merklink._keys.{module}.COST", Cost(16, 1, 1))
 
 
 @pytest.fixture(scope="session")

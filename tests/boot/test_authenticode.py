@@ -104,7 +104,6 @@ def test_no_refusal_costs_an_index_or_a_file(sign, tmp_path):
     other = efi.hash_based_certificate(tmp_path, "other")
     before = set(tmp_path.iterdir())
     for arguments, reason in [
-        (["hbs.crt"], "is neither an EFI binary nor a bitstream"),
         (["missing.efi"], "No such file"),
         (["cut.efi"], "cut.efi is not a well-formed EFI image"),
         (["stale.efi"], "sbattach --signum 1 --remove"),

@@ -130,9 +130,11 @@ def test_a_sound_file_of_another_kind_is_named(cli):
         Path("other").write_bytes(content)
         for call in "info other", "verify other note", "verify alice.pub note --sig other":
             assert cause in cli(*call.split(), status=2).err
+    Path("passphrase").write_text("x")
     for form, content in other_peoples_keys().items():
         Path("other").write_bytes(content)
-        assert "damaged" not in cli("sign", "other", "note", status=2).err, form
+        refusal = cli("sign", "other", "note", "--passphrase-file", "passphrase", status=2)
+        assert "damaged" not in refusal.err, form
 
 
 def test_firmware_is_none_of_our_kinds(cli):

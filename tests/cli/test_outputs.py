@@ -97,7 +97,7 @@ KILLED_AS_IT_SIGNS = """
 import os, signal, sys
 from merklink import _cli
 from merklink._keys.private import StatefulPrivateKey
-StatefulPrivateKey.sign = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+StatefulPrivateKey._sign_for = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 if sys.argv[1] == "FAT":
     os.O_TMPFILE = os.O_DIRECTORY
 _cli.run(sys.argv[2:])

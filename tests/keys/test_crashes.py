@@ -38,6 +38,14 @@ def test_a_fault_at_each_step(under_faults, mode, scenario):
     assert int(under_faults(mode, scenario)[-1]) > 40
 
 
+@pytest.mark.parametrize("scenario", ["add_passphrase", "change_passphrase"])
+@pytest.mark.parametrize(
+    "mode", ["kill", *(pytest.param(m, marks=pytest.mark.long) for m in ("fail once", "disk full"))]
+)
+def test_a_fault_at_each_step_of_a_new_passphrase(under_faults, mode, scenario):
+    assert int(under_faults(mode, scenario)[-1]) > 10
+
+
 @pytest.mark.parametrize("scenario", ["sign", "xmss sign"])
 def test_an_index_is_synced_before_its_signature_is_written(under_faults, tmp_path, scenario):
     """All that was written or unlinked is synced before the first byte of a signature."""
@@ -48,7 +56,7 @@ def test_an_index_is_synced_before_its_signature_is_written(under_faults, tmp_pa
         if call == "write" and path.name.startswith((".merklink-", "#")):  # or has no name yet
             assert not unsynced and {"a.key", "marks.sqlite3"} <= touched
             return
-        if call == "write":
+        if call == "write" and path.suffix != ".jsonl":  # the log may lose its last lines
             unsynced.add(path)
             touched.add(path.name)
         elif call == "unlink":

@@ -77,8 +77,8 @@ def test_two_generations_of_one_name_do_not_mix(tmp_path):
 
 def test_a_newer_format_is_refused(key_path):
     with closing(sqlite3.connect(key_path)) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (2,)
-        db.execute("PRAGMA user_version = 3")
+        assert db.execute("PRAGMA user_version").fetchone() == (3,)
+        db.execute("PRAGMA user_version = 4")
     with pytest.raises(KeyRefused, match="newer merklink"):
         PrivateKey.open(key_path)
 

@@ -248,7 +248,7 @@ def test_a_released_key_migrates_when_it_first_signs(path):
     PrivateKey.open(path).adopt()
     assert run_sql(path, "PRAGMA user_version") == [(1,)]
     assert sign(path) == [before.next]
-    assert run_sql(path, "PRAGMA user_version") == [(2,)]
+    assert run_sql(path, "PRAGMA user_version") == [(3,)]
     assert all(
         read_outline(KeyFile(path), *each) for each in enumerate(r.root for r in before.roots)
     )

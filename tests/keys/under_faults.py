@@ -6,17 +6,23 @@ A scenario runs on LMS keys, unless its name starts with "xmss ".
 
 import ctypes
 import importlib
+import io
 import itertools
+import json
 import os
 import shutil
 import signal
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from keys.support import as_format_1, hash_sigs_prv, sign_once
-from merklink import MerklinkError, PrivateKey, SignatureInfo, _cli
+from merklink import KeyRefused, MerklinkError, PrivateKey, SignatureInfo, _cli
+from merklink._keys import sealing
+from merklink._keys.keyfile import KeyFile
+from merklink._keys.passphrases import Cost
 from merklink._storage.files import scratch_state
 
 MODES = {"kill": 1, "fail once": 2, "disk full": 3, "trace": 4}
@@ -24,6 +30,7 @@ UNHARMED = 99
 LATE_IMPORTS = [
     "_cli.sign",
     "_cli.split",
+    "_cli.passphrase",
     "_cli.keygen",
     "_cli.import_",
     "_cli.failure",
@@ -68,6 +75,44 @@ def keygen():
     return _cli.run(["keygen", "b", "--params", PARAMS])
 
 
+def add_passphrase():
+    return _cli.run(["passphrase", "a.key", "--new-passphrase-file", "new"])
+
+
+def change_passphrase():
+    return _cli.run(["passphrase", "a.key", "--passphrase-file=old", "--new-passphrase-file=new"])
+
+
+def check_passphrase(seed):
+    """Either one opens it. Once the new one does, the seed is nowhere to be read."""
+    try:
+        key = PrivateKey.open("a.key", passphrase="new")
+    except KeyRefused as error:
+        assert error.reason == "wrong-passphrase"
+        key = PrivateKey.open("a.key", passphrase="old")
+    with key:
+        if key.has_passphrase:
+            assert not any(seed in path.read_bytes() for path in Path().glob("a.key*"))
+        key.change_passphrase(None)
+
+
+def check_log(used, cli_log):
+    """Every index that is behind the key is accounted for, and none that signed as skipped."""
+    signed = {entry["index"] for entry in cli_log["entries"]}
+    skipped, unknown = (
+        {index for each in cli_log[kind] for index in range(each["first"], each["last"] + 1)}
+        for kind in ("skipped", "unknown")
+    )
+    assert set(used) <= signed and not skipped & (signed | unknown)
+    assert signed | skipped | unknown == set(range(max(used) + 1))
+
+
+def logged():
+    with redirect_stdout(io.StringIO()) as out:
+        assert _cli.run(["log", "a.key", "--json"]) == 0
+    return json.loads(out.getvalue())
+
+
 def import_():
     return _cli.run(["import", "old.prv", "--no-signature"])
 
@@ -104,7 +149,9 @@ def run_spoiled(scenario, step):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-def check_aftermath(scenario):
+def check_aftermath(scenario, seed):
+    if scenario in (add_passphrase, change_passphrase):
+        check_passphrase(seed)
     if scenario is import_:
         check_import()
         return
@@ -118,6 +165,7 @@ def check_aftermath(scenario):
         after = SignatureInfo.parse(key.sign(b"after")).index
         assert after > max(used) and len(set(used)) == len(used)
         end = key.index + key.remaining
+    check_log([*used, after], logged())
     if Path("b.key").exists():
         with PrivateKey.open("b.key") as other:
             signature = other.sign(b"other")
@@ -138,6 +186,13 @@ def main():
     for name in MESSAGES:
         Path(name).write_text(name)
     scenario = globals()[sys.argv[3].removeprefix("xmss ")]
+    seed = KeyFile(Path("a.key")).secret.seed
+    sealing.COST = Cost(16, 1, 1)
+    for name in "old", "new":
+        Path(name).write_text(name)
+    if scenario is change_passphrase:
+        with PrivateKey.open("a.key") as key:
+            key.change_passphrase("old")
     if scenario is import_:
         prepare_import()
     if scenario is migrate:
@@ -153,7 +208,7 @@ def main():
         os.environ["XDG_STATE_HOME"] = str(Path.cwd())
         status = run_spoiled(scenario, step)
         assert status in (0, 2, UNHARMED, -signal.SIGKILL), f"step {step} ended with {status}"
-        check_aftermath(scenario)
+        check_aftermath(scenario, seed)
         if status == UNHARMED:
             print(step)
             return

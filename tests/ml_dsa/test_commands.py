@@ -99,7 +99,7 @@ def test_each_layout_of_a_private_key(cli, alice):
         (octets(SEED), 2, "no layout"),
         (b"", 2, "no layout"),
     ]:
-        Path("other.key").write_bytes(pkcs8.wrap(parse("ML-DSA-44"), stored))
+        Path("other.key").write_bytes(pkcs8.KeyInfo.of(parse("ML-DSA-44"), stored, None).pem(None))
         Path("other.key").chmod(0o600)
         assert words in cli("sign", "other.key", "file", status=status).err
         alice.verify(Path("file.sig").read_bytes(), b"a message")

@@ -7,6 +7,7 @@ import pytest
 
 from merklink import PublicKey
 from merklink._demo.link import listening
+from merklink._keys.keyfile import KeyFile
 from merklink.attest import Device, Verifier, modelled_sram
 from merklink.link import Link, Simulator
 
@@ -25,6 +26,25 @@ def test_a_key_goes_on_from_its_index_with_its_cache(cli):
     signed = cli("sign", "alice.key", "letter", "--json")
     assert (signed.json["signatures"][0]["index"], signed.err) == (39, "")
     cli("verify", "alice.pub", "letter")
+
+
+@pytest.mark.parametrize(("key", "index"), [("alice", 39), ("slh", None)])
+def test_a_key_takes_a_passphrase_and_goes_on(cli, quick_scrypt, key, index):
+    secret = KeyFile(Path("alice.key")).secret.seed
+    Path("passphrase").write_text("correct horse")
+    cli("passphrase", f"{key}.key", "--new-passphrase-file", "passphrase")
+    assert secret not in Path(f"{key}.key").read_bytes()
+    cli("sign", f"{key}.key", "letter", "--force", status=3)
+    signed = cli(
+        "sign", f"{key}.key", "letter", "--force", "--passphrase-file=passphrase", "--json"
+    )
+    assert (signed.json["signatures"][0]["index"], signed.err) == (index, "")
+    cli("verify", f"{key}.pub", "letter")
+
+
+def test_what_a_key_signed_before_it_had_a_log_is_unknown(cli):
+    (unknown,) = cli("log", "alice.key", "--json").json["unknown"]
+    assert (unknown["first"], unknown["last"]) == (0, 38)
 
 
 def test_the_marks_still_refuse_a_stale_copy(cli):

@@ -86,7 +86,7 @@ def test_the_file_as_people_save_it(key, path):
     ("format", "encryption", "cause"),
     [
         ("PKCS8", serialization.NoEncryption(), "its algorithm is ECDSA"),
-        ("PKCS8", serialization.BestAvailableEncryption(b"x"), "it is encrypted"),
+        ("PKCS8", serialization.BestAvailableEncryption(b"x"), "its algorithm is ECDSA"),
         ("TraditionalOpenSSL", serialization.NoEncryption(), "give a merklink key"),
     ],
 )
@@ -97,7 +97,7 @@ def test_another_kind_of_key_is_not_called_damaged(path, encoding, format, encry
     )
     path.write_bytes(other.private_bytes(encoding, format, encryption))
     with pytest.raises(InvalidInput, match=cause):
-        PrivateKey.open(path)
+        PrivateKey.open(path, passphrase="x")
 
 
 @pytest.mark.parametrize("size", [0, 4, 2 << 20])

@@ -4,8 +4,9 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, json_option, printable, report
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import open_key
 from merklink._errors import InvalidInput, KeyRefused
-from merklink._keys.private import PrivateKey
 
 _DANGER = (
     "Two copies of one key use the same one-time keys, and then anyone can forge signatures. A "
@@ -21,6 +22,7 @@ _DANGER = (
     help="Answer yes without being asked. Use it in a script that moves a key, but never in a CI "
     "job, since every job would start from the same copy.",
 )
+@passphrase_option
 @json_option
 def command(key_path: Path, yes: bool, as_json: bool) -> None:
     """Let an LMS or XMSS key that was made elsewhere sign on this machine.
@@ -32,7 +34,7 @@ def command(key_path: Path, yes: bool, as_json: bool) -> None:
     merklink asks you that, but cannot check your answer. To sign on two machines, use `merklink
     split`.
     """
-    with PrivateKey.open(key_path, engine="cpu") as key:
+    with open_key(key_path) as key:
         already = key.adopted
         if not (already or yes or _confirmed(key_path)):
             raise KeyRefused(

@@ -4,10 +4,12 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, engine_option, force_option, json_option, printable, report
-from merklink._cli.signing_key import sign_with_option, signing_key
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import beside_key, sign_with_option, signing_key
 from merklink._errors import InvalidInput
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
+from merklink._keys.statements import Statement
 from merklink._pki.certificate import Certificate, open_chain
 from merklink._pki.issue import DEFAULT_DAYS, issue
 from merklink._pki.names import escape
@@ -50,6 +52,7 @@ from merklink._storage.whole_files import whole_file
 @sign_with_option
 @engine_option
 @force_option
+@passphrase_option
 @json_option
 def command(
     key_path: Path,
@@ -78,11 +81,12 @@ def command(
         raise click.UsageError(
             "--cert is only for certifying another key; give OTHER.pub, or leave out --cert."
         )
-    with signing_key(key_path, engine, sign_with=sign_with) as key:
+    with signing_key(key_path, engine, Statement.CERTIFICATE, sign_with=sign_with) as key:
         public_key = PublicKey.open(other) if other else None
         issuer = Certificate.open(cert or _own_certificate(key_path)) if other else None
-        subject = _common_name(other or key_path) if subject is None else subject
-        out = out or (other or key_path).with_suffix(".crt")
+        if subject is None:
+            subject = _common_name(other or beside_key(key_path, ".pub", "--subject"))
+        out = out or (other.with_suffix(".crt") if other else beside_key(key_path, ".crt", "-o"))
         is_own = partial(_is_earlier, key, public_key or key.public_key())
         kind = key._own(f"a certificate of this key by {key_path}")
         place = writable(out, kind, is_own, force=force)
@@ -105,7 +109,7 @@ def _is_earlier(issuer: PrivateKey, subject: PublicKey, path: Path) -> bool:
 
 
 def _own_certificate(key_path: Path) -> Path:
-    path = key_path.with_suffix(".crt")
+    path = beside_key(key_path, ".crt", "--cert")
     if not path.exists():
         raise InvalidInput(
             f"there is no {path}; name the issuer's certificate with --cert, "

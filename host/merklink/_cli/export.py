@@ -1,12 +1,17 @@
 import sys
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import click
 
 from merklink._cli.common import PATH, force_option, printable, tell
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import open_key
 from merklink._encoding import pem
 from merklink._errors import InvalidInput, InvalidSignature
+from merklink._keys.agent.names import socket_named_by
+from merklink._keys.formats import bare_lms, c_array
 from merklink._keys.formats.kinds import (
     KEY_FILES,
     MAX_CMS_BYTES,
@@ -16,7 +21,6 @@ from merklink._keys.formats.kinds import (
     kind_of,
     unspelt,
 )
-from merklink._keys.private import PrivateKey
 from merklink._keys.public import FORMATS, Format, PublicKey, open_as_any_set, open_as_set
 from merklink._safeguards.outputs import writable
 from merklink._schemes import table
@@ -28,11 +32,12 @@ from merklink._storage.whole_files import write_whole
 @click.argument("key_path", metavar="KEY", type=PATH)
 @click.option(
     "--format",
-    type=click.Choice(FORMATS),
+    type=click.Choice([*FORMATS, "lms", "c"]),
     default="pem",
     show_default=True,
     help="pem (text) and der (binary) are the X.509 forms that most tools read. cose is a COSE "
-    "key, in CBOR. raw is the key's bytes alone, as in an LMS .pub file.",
+    "key, in CBOR. raw is the key's bytes alone, as in an LMS .pub file. lms is the bare form "
+    "that Mbed TLS takes, of an LMS key with one tree. c is the raw bytes as a C array.",
 )
 @click.option(
     "--params",
@@ -43,10 +48,9 @@ from merklink._storage.whole_files import write_whole
 @click.option(
     "-o", "--out", metavar="FILE", type=PATH, help="The file to write.  [default: stdout]"
 )
+@passphrase_option
 @force_option
-def command(
-    key_path: Path, format: Format, params: str | None, out: Path | None, force: bool
-) -> None:
+def command(key_path: Path, format: str, params: str | None, out: Path | None, force: bool) -> None:
     """Write a public key in another format, such as PEM.
 
     KEY is the file to take the public key from: a private key (NAME.key), a public key, a
@@ -57,7 +61,7 @@ def command(
       merklink export alice.key --format raw -o alice.pub
     """
     key = _public_key(key_path, params, format)
-    encoded = key.public_bytes(format)
+    encoded = _encoded(key, format, key_path)
     if format == "raw" and key._file_format != "raw":
         remedy = (
             "give `verify` its name with --scheme, and `export` with --params"
@@ -71,17 +75,26 @@ def command(
         place = writable(out, "this public key", partial(_holds_only, key), force=force)
         write_whole(place, encoded, replace=True)
         click.echo(printable(f"Wrote {out}"))
-    elif format != "pem" and sys.stdout.isatty():
+    elif format not in ("pem", "c") and sys.stdout.isatty():
         raise InvalidInput(f"--format {format} is binary; give -o FILE, or redirect the output")
     else:
         click.echo(encoded, nl=False)
 
 
-def _public_key(path: Path, params: str | None, format: Format) -> PublicKey:
+def _encoded(key: PublicKey, format: str, path: Path) -> bytes:
+    if format == "lms":
+        bare_lms.require_one_tree(key)
+        return bare_lms.bare(key.public_bytes("raw"))
+    if format == "c":
+        return c_array.source_of(key, path.stem).encode()
+    return key.public_bytes(cast(Format, format))
+
+
+def _public_key(path: Path, params: str | None, format: str) -> PublicKey:
     if (kind := kind_at(path)) is Kind.CMS:
         keys = [_signers_key(path)]
-    elif kind in KEY_FILES:
-        with PrivateKey.open(path, engine="cpu") as key:
+    elif kind in KEY_FILES or socket_named_by(path):
+        with open_key(path) as key:
             keys = [key.public_key()]
     else:
         keys = [open_as_set(path, params, "--params")] if params else open_as_any_set(path)
@@ -120,6 +133,8 @@ def _holds_only(key: PublicKey, path: Path) -> bool:
     """A certificate or a bundle has the key too, and more that would be lost."""
     content = read_at_most(path, MAX_FILE_BYTES)
     kind = kind_of(content)
+    if c_array.is_source_of(key, content):
+        return True
     if kind is Kind.DER:
         return unspelt(content) == key.public_bytes("der")
     if kind is Kind.PEM and pem.labels(unspelt(content)) != [pem.PUBLIC_KEY]:

@@ -3,11 +3,15 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, json_option, printable, report, tell
+from merklink._cli.passphrases import new_passphrase_options, passphrase_for_new_key
+from merklink._cli.purpose_option import purpose_option
 from merklink._core.library import MAX_SIGNATURE_BYTES
 from merklink._engines import ENGINE_NAMES
 from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
+from merklink._keys.purposes import Purpose
+from merklink._keys.sealing import Sealer
 from merklink._keys.signature import misfit
 from merklink._presentation.progress import progress_bar
 from merklink._schemes.hss import raw
@@ -46,6 +50,8 @@ from merklink._storage.files import read_at_most
     show_default=True,
     help="Where the top tree is computed. The trees below it are always computed on the CPU.",
 )
+@purpose_option
+@new_passphrase_options
 @json_option
 def command(
     prv_path: Path,
@@ -53,6 +59,9 @@ def command(
     signature_path: Path | None,
     no_signature: bool,
     engine: str,
+    purpose: Purpose | None,
+    ask: bool,
+    passphrase_file: Path | None,
     as_json: bool,
 ) -> None:
     """Convert a private key of cisco/hash-sigs, NAME.prv, into NAME.key.
@@ -81,13 +90,16 @@ def command(
     public_key = PublicKey.open(public_path or f"{name}.pub")
     if public_key._algorithm is not HSS:  # hash-sigs has no other
         raise InvalidInput(f"import takes only LMS keys, not {public_key.params}")
+    passphrase = passphrase_for_new_key(key_path, ask, passphrase_file)
     try:
         old = _old_signature(signature_path, public_key) if signature_path else None
         with progress_bar("Building trees") as progress:
-            import_key(key_path, prv_path, public_key, old, engine, progress)
+            import_key(
+                key_path, prv_path, public_key, old, engine, progress, purpose, Sealer(passphrase)
+            )
     except InvalidSignature as error:
         raise InvalidSignature(f"{signature_path}: {error}") from None
-    with PrivateKey.open(key_path, engine="cpu") as key:
+    with PrivateKey.open(key_path, engine="cpu", passphrase=passphrase) as key:
         index, remaining = key.index, key.remaining
     report(
         as_json,

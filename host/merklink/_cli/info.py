@@ -4,9 +4,13 @@ from typing import BinaryIO
 import click
 
 from merklink._cli.common import PATH, json_option, printable, report
+from merklink._cli.options import warn_if_given
 from merklink._cli.other_readers import what_else_is
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import status_of
 from merklink._encoding import pem
 from merklink._errors import InvalidInput, InvalidSignature
+from merklink._keys.agent.names import socket_named_by
 from merklink._keys.formats.kinds import (
     KEY_FILES,
     MAX_CMS_BYTES,
@@ -18,17 +22,19 @@ from merklink._keys.formats.kinds import (
     kind_of,
     unspelt,
 )
-from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
 from merklink._keys.signature import SignatureInfo
+from merklink._keys.status import KeyStatus
 from merklink._schemes import table
 from merklink._storage.files import read_at_most
 
 _BY_SIZE = "judged by its size alone: any file of this size looks the same"
+_UNCHECKED = "read without the passphrase, so damage to the file may go unnoticed"
 
 
 @click.command("info")
 @click.argument("path", type=PATH)
+@passphrase_option
 @json_option
 def command(path: Path, as_json: bool) -> None:
     """Describe a key, a certificate, a signature or a signed link message.
@@ -41,7 +47,7 @@ def command(path: Path, as_json: bool) -> None:
     lines = [
         printable(f"{name:<11}{value}")
         for name, value in fields.items()
-        if name != "experimental" and value is not None
+        if name != "experimental" and value is not None and (name != "locked" or value)
     ]
     if fields["experimental"]:
         lines.append("It is experimental: signing and verifying need --experimental.")
@@ -49,6 +55,8 @@ def command(path: Path, as_json: bool) -> None:
 
 
 def _describe(path: Path) -> dict[str, object]:
+    if socket_named_by(path):
+        return _describe_private(status_of(path))
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
         kind = kind_of(content)
@@ -58,17 +66,8 @@ def _describe(path: Path) -> dict[str, object]:
         content = read_at_most(path, MAX_CMS_BYTES)
     sets_of_key, content = algorithms_of_raw_key(content), unspelt(content)
     if kind in KEY_FILES:
-        with PrivateKey.open(path, engine="cpu") as key:
-            return {
-                "kind": "private key",
-                "params": key.params,
-                "hash": key.hash,
-                "id": key.public_key().identifier.hex(),
-                "index": key.index,
-                "remaining": key.remaining,
-                "public_key": key.public_key().public_bytes("raw").hex(),
-                "experimental": key.experimental,
-            }
+        return _describe_private(status_of(path))
+    warn_if_given("passphrase_file", because="on anything but a private key")
     if kind is Kind.SIGNATURE:
         return {"kind": "signature", **vars(SignatureInfo.parse(content))}
     if kind is Kind.SIZED_SIGNATURE:
@@ -103,6 +102,22 @@ def _describe(path: Path) -> dict[str, object]:
         return _describe_public(content, kind)
     except (InvalidInput, InvalidSignature) as error:
         raise InvalidInput(f"{path}: {error}") from None
+
+
+def _describe_private(status: KeyStatus) -> dict[str, object]:
+    return {
+        "kind": "private key",
+        "params": status.params.name,
+        "hash": status.params.hash,
+        "id": status.public_key.identifier.hex(),
+        "purpose": status.purpose,
+        "locked": status.has_passphrase,
+        "index": status.index,
+        "remaining": status.remaining,
+        "public_key": status.public_key.public_bytes("raw").hex(),
+        **({} if status.is_checked else {"note": _UNCHECKED}),
+        "experimental": status.params.experimental,
+    }
 
 
 def _describe_message(path: Path, file: BinaryIO, head: bytes) -> dict[str, object]:

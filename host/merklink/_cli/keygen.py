@@ -14,16 +14,22 @@ from merklink._cli.common import (
     key_name,
     printable,
     report,
+    tell,
 )
 from merklink._cli.hash_choice import HashChoice
-from merklink._cli.options import warn_if_given
+from merklink._cli.options import warn_if_given, was_given
+from merklink._cli.passphrases import new_passphrase_options, passphrase_for_new_key
+from merklink._cli.purpose_option import purpose_option
 from merklink._core.lms_params import ALL_HASHES, DEFAULT_HASH
 from merklink._errors import InvalidInput, MerklinkError
 from merklink._keys.draft import refuse_to_overwrite
 from merklink._keys.private import PrivateKey
+from merklink._keys.purposes import Purpose
+from merklink._keys.status import status_while_locked
 from merklink._presentation.progress import progress_bar
 from merklink._safeguards.outputs import writable
 from merklink._schemes import table
+from merklink._schemes.hss.params import HSS
 from merklink._storage.whole_files import write_whole
 
 
@@ -37,10 +43,28 @@ def _from_hex(_ctx: click.Context, _option: click.Parameter, text: str | None) -
 
 def _format_of_public_file(key_path: Path) -> str:
     with suppress(MerklinkError, OSError):
+        if status := status_while_locked(key_path):
+            return status.public_key._file_format
         if key_path.is_file():  # a FIFO would never end
             with PrivateKey.open(key_path, engine="cpu") as key:
                 return key.public_key()._file_format
     return "pem"
+
+
+def _for_cnsa(params: str | None, hash_name: str | None, engine: str) -> tuple[str, str | None]:
+    from merklink.advice._advice import CNSA_HASH, DEFAULT_SIGNATURES, advise
+
+    if params is None:
+        best = advise(DEFAULT_SIGNATURES, hash=hash_name, cnsa=True, engine=engine).recommended
+        tell(f"making the key of --params {best.params} --hash {best.hash}")
+        return best.params, best.hash
+    shape = table.parse_params(params, hash_name)
+    if not shape.is_in_cnsa:
+        raise InvalidInput(
+            f"CNSA 2.0 does not allow {shape.label}; it allows one tree of LMS or XMSS with a "
+            "standard hash, and ML-DSA-87"
+        )
+    return params, hash_name or (CNSA_HASH if shape.algorithm is HSS else None)
 
 
 @click.command("keygen")
@@ -57,6 +81,14 @@ def _format_of_public_file(key_path: Path) -> str:
     type=HashChoice(ALL_HASHES),
     help=f"The hash function of an LMS key.  [default: {DEFAULT_HASH}]",
 )
+@click.option(
+    "--cnsa",
+    is_flag=True,
+    help="Make a key that CNSA 2.0, the NSA's suite of algorithms, allows. Without --params, it is "
+    "the one that `merklink params --cnsa` recommends.",
+)
+@purpose_option
+@new_passphrase_options
 @engine_option
 @click.option(
     "--threads", type=int, help="How many threads the cpu engine uses.  [default: all cores]"
@@ -84,6 +116,10 @@ def command(
     name: str,
     params: str,
     hash_name: str | None,
+    cnsa: bool,
+    purpose: Purpose | None,
+    ask: bool,
+    passphrase_file: Path | None,
     engine: str,
     threads: int | None,
     seed: bytes | None,
@@ -105,6 +141,7 @@ def command(
     \b
     Examples:
       merklink keygen alice --params 10/4
+      merklink keygen release --purpose update --passphrase
       merklink keygen vendor --params SLH-DSA-SHA2-128s
     """
     key_path, public_path = Path(f"{name}.key"), Path(f"{name}.pub")
@@ -120,12 +157,15 @@ def command(
     # No file can hold the public key of a key that has yet to be made.
     check_public_path = partial(writable, public_path, "this key's", lambda _: False, force=force)
     check_public_path()
+    if cnsa:
+        params, hash_name = _for_cnsa(params if was_given("params") else None, hash_name, engine)
     shape = table.parse_params(params, hash_name)
     chosen = shape.engine(engine, threads)
     if not shape.uses_threads:
         warn_if_given("threads", because=f"on {table.scheme_of(shape.algorithm).name}")
     elif chosen.name != "cpu":
         warn_if_given("threads", because=f"on the {chosen.name} engine")
+    passphrase = passphrase_for_new_key(key_path, ask, passphrase_file)
     stopwatch = Stopwatch(chosen)
     with (
         progress_bar("Generating") as progress,
@@ -138,6 +178,8 @@ def command(
             identifier=identifier,
             progress=progress,
             experimental=experimental,
+            passphrase=passphrase,
+            purpose=purpose,
         ) as key,
     ):
         write_whole(check_public_path(), key.public_key().public_bytes(), replace=True)

@@ -9,7 +9,8 @@ from merklink._cli.arrivals_log import ArrivalsLog
 from merklink._cli.common import PATH, json_option, report, tell
 from merklink._cli.key_options import key_option, trust_option
 from merklink._cli.link_common import link_options, until_ended
-from merklink._keys.private import PrivateKey
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import open_key
 from merklink._keys.public import PublicKey
 
 _COUNTING_SECONDS = 0.25
@@ -38,6 +39,7 @@ _COUNTING_SECONDS = 0.25
     type=click.IntRange(1),
     help="Stop after N messages, instead of running until Ctrl-C.",
 )
+@passphrase_option
 @json_option
 def command(
     port: str,
@@ -67,7 +69,7 @@ def command(
     keys = [PublicKey.open(path) for path in trust]
     with (
         nullcontext() if count else until_ended(),
-        PrivateKey.open(key_path, engine="cpu") if key_path else nullcontext() as key,
+        open_key(key_path) if key_path else nullcontext() as key,
         StoringLink(
             port, trust=keys, out=out, key=key, encrypt=encrypt, name=name, baud=baud, limit=limit
         ) as link,

@@ -64,7 +64,7 @@ def command(
       merklink params --signatures 50000
       merklink params 20/8 10/8,10/8
     """
-    from merklink.advice import advise, compare
+    from merklink.advice._advice import DEFAULT_SIGNATURES, advise, compare
 
     if keys and (cnsa or signatures is not None):
         raise click.UsageError(
@@ -76,7 +76,7 @@ def command(
         )
     else:
         advice = advise(
-            1_000_000 if signatures is None else signatures,
+            DEFAULT_SIGNATURES if signatures is None else signatures,
             hash=hash_name,
             cnsa=cnsa,
             max_key_seconds=max_key_seconds,

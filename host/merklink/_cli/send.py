@@ -10,9 +10,11 @@ from merklink._cli.arrivals_log import ArrivalsLog
 from merklink._cli.common import PATH, engine_option, json_option, printable, results_so_far
 from merklink._cli.key_options import key_option
 from merklink._cli.link_common import link_options, timeout_option
+from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import signing_key
 from merklink._errors import InvalidInput, LinkError, MessageRefused
 from merklink._keys.public import PublicKey
+from merklink._keys.statements import Statement
 from merklink._presentation.progress import progress_bar
 from merklink._safeguards.secrets import refuse_secret_file
 from merklink._storage.files import state_dir
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
 )
 @timeout_option
 @engine_option
+@passphrase_option
 @json_option
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
 def command(
@@ -103,7 +106,7 @@ def command(
             )
         refuse_secret_file(file)
     with (
-        signing_key(key_path, engine) as key,
+        signing_key(key_path, engine, Statement.LINK_MESSAGE) as key,
         StoringLink(
             port,
             trust=[recipient] if out and recipient else [],

@@ -1,6 +1,8 @@
-from collections.abc import Callable, Iterable
+import sys
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -16,39 +18,42 @@ from merklink._cli.common import (
     results_so_far,
 )
 from merklink._cli.options import context_option, each_once
-from merklink._cli.signature_files import FORMATS, MESSAGE, beside
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.sign_formats import STDIN, Bare, Cms, Form, LinkMessage, Raw
+from merklink._cli.signature_files import BARE, FORMATS, MESSAGE, beside
 from merklink._cli.signing_key import sign_with_option, signing_key
 from merklink._errors import InvalidInput
-from merklink._keys.formats.kinds import KEY_FILES, MAX_FILE_BYTES, kind_at
+from merklink._keys.agent.names import socket_named_by
+from merklink._keys.formats.kinds import KEY_FILES, kind_at
 from merklink._keys.private import PrivateKey
-from merklink._keys.public import PublicKey
-from merklink._keys.purposes import WITHIN_CMS, Purpose, mere_file
-from merklink._link_figures.defaults import MAX_LIMIT
+from merklink._keys.statements import Statement, mere_file
 from merklink._safeguards.outputs import writable
-from merklink._safeguards.secrets import refuse_secret_file
-from merklink._schemes.message import Message, pieces_of
-from merklink._storage.files import read_at_most
 from merklink._storage.whole_files import whole_file
 
 # Checked before any index is spent.
-_READABLE_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-# Gives the pieces of the file to write, and the raw signature in it.
-_Signer = Callable[[Path, Message], tuple[Iterable[bytes], bytes]]
-# What a signed file could pass for. CMS's attributes rule out most, and a message's headers all.
-_PROTOCOLS = {"raw": frozenset(Purpose), "cms": WITHIN_CMS, MESSAGE: frozenset[Purpose]()}
+_READABLE_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True)
+_DASH = "-"
 
 
 @click.command("sign")
 @click.argument("key_path", metavar="NAME.key", type=PATH)
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_READABLE_FILE)
+@click.argument("names", metavar="FILE...", nargs=-1, type=_READABLE_FILE)
 @click.option(
     "--format",
     type=click.Choice(FORMATS),
     default="raw",
     show_default=True,
-    help="raw writes the bare signature to FILE.sig. cms writes FILE.p7s, in the standard "
+    help="raw writes the signature alone to FILE.sig. cms writes FILE.p7s, in the standard "
     "container (CMS) that can carry certificates too. message writes FILE.cose, a signed link "
-    "message that holds the file itself.",
+    "message that holds the file itself. lms writes FILE.sig in the bare form that Mbed TLS takes, "
+    "with an LMS key of one tree.",
+)
+@click.option(
+    "-o",
+    "--out",
+    metavar="FILE",
+    type=click.Path(allow_dash=True),
+    help="Where to write the signature of a single FILE, or - for standard output.",
 )
 @click.option(
     "--cert",
@@ -70,11 +75,13 @@ _PROTOCOLS = {"raw": frozenset(Purpose), "cms": WITHIN_CMS, MESSAGE: frozenset[P
 @engine_option
 @experimental_option
 @force_option
+@passphrase_option
 @json_option
 def command(
     key_path: Path,
-    files: tuple[Path, ...],
+    names: tuple[str, ...],
     format: str,
+    out: str | None,
     certificates: tuple[Path, ...],
     to: Path | None,
     context: bytes,
@@ -89,9 +96,12 @@ def command(
     With an LMS key, each signature uses up one of the key's numbered one-time keys, and NAME.key is
     updated to record that. The number is called the signature's index.
 
+    If FILE is -, standard input is signed, and without -o the signature goes to standard output.
+
     \b
-    Example:
+    Examples:
       merklink sign alice.key firmware.bin notes.txt
+      tar c src | merklink sign alice.key - -o src.tar.sig
     """
     if certificates and format != "cms":
         raise click.UsageError("--cert goes with --format cms.")
@@ -99,125 +109,74 @@ def command(
         raise click.UsageError("--to goes with --format message.")
     if context and format != "raw":
         raise click.UsageError("--context goes with --format raw.")
+    if not names and (out is None or sys.stdin.isatty()):
+        raise click.UsageError("Missing argument 'FILE...'.")
+    files = each_once(STDIN if name == _DASH else Path(name) for name in names or [_DASH])
+    if len(files) > 1 and (out is not None or _DASH in names):
+        raise click.UsageError("With -o or standard input, give a single FILE.")
+    to_stdout = out == _DASH or (out is None and _DASH in names)
+    if to_stdout and (as_json or sys.stdout.isatty()):
+        raise click.UsageError("The signature is binary, and cannot share stdout; give -o FILE.")
     is_key_expected = sign_with is None and kind_at(key_path) not in KEY_FILES
-    if is_key_expected and kind_at(files[-1]) in KEY_FILES:
+    if is_key_expected and not socket_named_by(key_path) and kind_at(files[-1]) in KEY_FILES:
         raise InvalidInput(f"the arguments are swapped; the key, {files[-1]}, comes first")
     signed = results_so_far("signatures")
-    with signing_key(key_path, engine, experimental=experimental, sign_with=sign_with) as key:
+    statement = Statement.LINK_MESSAGE if format == MESSAGE else None
+    with signing_key(
+        key_path, engine, statement, experimental=experimental, sign_with=sign_with
+    ) as key:
+        form: Form
         if format == MESSAGE:
-            sign = _message_signer(key, to, files)
+            form = LinkMessage(key, to, files)
         elif format == "cms":
-            sign = _cms_signer(key, certificates, files)
+            form = Cms(key, certificates, files)
         else:
-            sign = _raw_signer(key, key._params.checked_context(context))
-        protocols = _PROTOCOLS[format]
-        targets = {}
-        for file in each_once(files):  # all are checked before the first is signed
-            if file.is_file():  # a pipe has to wait
-                with file.open("rb") as message:
-                    mere_file(message, file, InvalidInput, protocols)
-            if format == MESSAGE:
-                kind = f"a message of {file.name} by {key_path}"
-                is_own = partial(_is_message_of, key, file.name)
-            else:
-                kind, is_own = f"a signature by {key_path}", partial(_is_signature_of, key, format)
-            targets[file] = writable(beside(file, format), key._own(kind), is_own, force=force)
+            form = Bare(key) if format == BARE else Raw(key, context)
+        targets = {file: None if to_stdout else Path(out or beside(file, format)) for file in files}
+        # All are checked before the first is signed.
+        places = [_checked(key, form, *each, force) for each in targets.items()]
         stopwatch = Stopwatch(key.engine)
         key.reserve(len(targets))
-        for file, place in targets.items():
-            target = beside(file, format)
-            with file.open("rb") as message, whole_file(place, replace=True) as out:
-                content, signature = sign(file, mere_file(message, file, InvalidInput, protocols))
-                out.writelines(content)
+        for (file, target), place in zip(targets.items(), places, strict=True):
+            with _reading(file) as message, _writing(place) as output:
+                content, signature = form.sign(
+                    file, mere_file(message, file, InvalidInput, form.lookalikes)
+                )
+                output.writelines(content)
+                output.flush()
             index = key.public_key()._index_of(signature)
             signed.append({"file": str(file), "signature": str(target), "index": index})
             if not as_json:
                 numbered = "" if index is None else f" with index {index}"
-                click.echo(printable(f"Wrote {target}{numbered}"))
+                click.echo(printable(f"Wrote {target or 'the signature'}{numbered}"), err=to_stdout)
     remaining = key.remaining
     signer = key.params if sign_with is None else f"the private key of {printable(str(key_path))}"
     outcome = f"Signed with {signer}" if remaining is None else f"Signatures left: {remaining:,}"
-    report(
-        as_json,
-        {**stopwatch.fields(), "signatures": signed, "remaining": remaining},
-        f"{outcome} ({stopwatch})",
-    )
+    if to_stdout:
+        click.echo(f"{outcome} ({stopwatch})", err=True)
+    else:
+        fields = {**stopwatch.fields(), "signatures": signed, "remaining": remaining}
+        report(as_json, fields, f"{outcome} ({stopwatch})")
 
 
-def _is_signature_of(key: PrivateKey, format: str, path: Path) -> bool:
-    signature = read_at_most(path, MAX_FILE_BYTES)
-    if format == "cms":
-        from merklink._pki import cms_reader
-
-        signed = cms_reader.parse(signature)
-        return signed.content is None and key._made(signed.signature)  # a content would be lost
-    return key._made(signature)
-
-
-def _is_message_of(key: PrivateKey, name: str, path: Path) -> bool:
-    from merklink._cli.message_files import open_message
-    from merklink.link._messages import as_unicode, parse_message
-
-    with open_message(path) as signed:
-        content, signature = parse_message(signed)
-    return content.name == as_unicode(name) and key._made(signature)
+def _checked(
+    key: PrivateKey, form: Form, file: Path, target: Path | None, force: bool
+) -> Path | None:
+    """Where to write the signature of this file, or None for standard output."""
+    if file != STDIN and file.is_file():  # a pipe has to wait
+        with file.open("rb") as message:
+            mere_file(message, file, InvalidInput, form.lookalikes)
+    if target is None:
+        return None
+    if target.exists() and target.samefile(file):
+        raise InvalidInput(f"{target} is the file to sign; write its signature elsewhere")
+    kind = key._own(f"{form.noun(file)} by {key._name}")
+    return writable(target, kind, partial(form.is_earlier, file), force=force)
 
 
-def _raw_signer(key: PrivateKey, context: bytes) -> _Signer:
-    def sign(_file: Path, message: Message) -> tuple[Iterable[bytes], bytes]:
-        signature = key.sign(message, context=context)
-        return [signature], signature
-
-    return sign
+def _reading(file: Path) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if file == STDIN else file.open("rb")
 
 
-def _message_signer(key: PrivateKey, to: Path | None, files: tuple[Path, ...]) -> _Signer:
-    from merklink.link._long_bytes import pieces
-    from merklink.link._messages import NEEDS, Content
-    from merklink.link._spool import spooled
-
-    recipient = PublicKey.open(to) if to else None
-    for each in filter(None, [key.public_key(), recipient]):
-        each._require(NEEDS, "a message")
-    for file in files:
-        refuse_secret_file(file)
-        _check_payload_size(file, file.stat().st_size)
-
-    def sign(file: Path, message: Message) -> tuple[Iterable[bytes], bytes]:
-        # It is read twice, to sign and to write, and only a copy is sure to stay the same.
-        payload = spooled(pieces_of(message), file.parent, MAX_LIMIT)
-        _check_payload_size(file, len(payload))
-        content = Content.create(key.public_key(), payload, file.name, recipient)
-        signature = content.sign(key)
-        return pieces(content.with_signature(signature)), signature
-
-    return sign
-
-
-def _check_payload_size(file: Path, size: int) -> None:
-    if size > MAX_LIMIT:
-        raise InvalidInput(
-            f"{file} is over a message's limit of {MAX_LIMIT >> 30} GiB; sign it as raw or cms",
-            reason="too-large",
-        )
-
-
-def _cms_signer(
-    key: PrivateKey, certificates: tuple[Path, ...], files: tuple[Path, ...]
-) -> _Signer:
-    from merklink._pki import cms_reader, cms_writer
-    from merklink._pki.certificate import open_chain
-    from merklink.boot._overlay import Companions
-
-    chain = [each for path in certificates for each in open_chain(path)]
-    chain.sort(key=lambda each: each.key != key.public_key())  # its own comes first
-    cms_writer.check_signer(key.public_key(), chain)
-    given = {file.resolve() for file in files}
-
-    def sign(file: Path, message: Message) -> tuple[Iterable[bytes], bytes]:
-        bound = Companions.among(given, file)  # an overlay's files, if they are signed together
-        attributes = bound.as_attributes() if bound.digests else None
-        content = cms_writer.sign_detached(key, message, chain, attributes=attributes)
-        return [content], cms_reader.parse(content).signature
-
-    return sign
+def _writing(place: Path | None) -> AbstractContextManager[BinaryIO]:
+    return whole_file(place, replace=True) if place else nullcontext(sys.stdout.buffer)

@@ -4,12 +4,14 @@ from pathlib import Path
 
 SUFFIXES = {"raw": ".sig", "cms": ".p7s"}
 MESSAGE, _MESSAGE_SUFFIX = "message", ".cose"  # it holds a file, and is never a signature on one
-FORMATS = [*SUFFIXES, MESSAGE]
+BARE = "lms"  # a raw signature less its first four bytes, which `verify` takes as one
+FORMATS = [*SUFFIXES, MESSAGE, BARE]
 _CMS_SUFFIXES = (".p7s", ".p7m", ".p7", ".cms")
 
 
 def beside(file: Path, format: str) -> Path:
-    return Path(f"{file}{_MESSAGE_SUFFIX if format == MESSAGE else SUFFIXES[format]}")
+    suffixes = {**SUFFIXES, MESSAGE: _MESSAGE_SUFFIX, BARE: SUFFIXES["raw"]}
+    return Path(f"{file}{suffixes[format]}")
 
 
 def found_beside(file: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""What the commands that sign share."""
+"""What the commands that open a private key share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,9 +6,15 @@ from pathlib import Path
 
 import click
 
+from merklink._cli.common import tell
 from merklink._cli.options import warn_if_given
-from merklink._keys.private import PrivateKey
-from merklink._presentation.progress import progress_bar
+from merklink._cli.passphrases import passphrase_of, was_file_given
+from merklink._errors import InvalidInput
+from merklink._keys.agent.names import socket_named_by
+from merklink._keys.private import PrivateKey, StatefulPrivateKey
+from merklink._keys.statements import Statement
+from merklink._keys.status import KeyStatus, status_while_locked
+from merklink._presentation.progress import Progress, progress_bar
 
 sign_with_option = click.option(
     "--sign-with",
@@ -19,22 +25,67 @@ sign_with_option = click.option(
 )
 
 
+def open_key(
+    path: Path,
+    engine: str = "cpu",
+    progress: Progress | None = None,
+    *,
+    experimental: bool = False,
+) -> PrivateKey:
+    key = PrivateKey.open(
+        path, engine=engine, progress=progress, experimental=experimental, passphrase=passphrase_of
+    )
+    if socket_named_by(path):
+        warn_if_given("engine", because="with an agent, which has its own")
+    if was_file_given() and (socket_named_by(path) or not key.has_passphrase):
+        tell(f"warning: {path} needs no passphrase, so --passphrase-file has no effect on it")
+    return key
+
+
+def open_stateful_key(
+    path: Path, engine: str = "cpu", progress: Progress | None = None
+) -> StatefulPrivateKey:
+    return StatefulPrivateKey._narrowed(open_key(path, engine, progress))
+
+
+def status_of(path: Path) -> KeyStatus:
+    """It asks for no passphrase where it can do without."""
+    if not was_file_given() and (status := status_while_locked(path)):
+        return status
+    with open_key(path) as key:
+        return key._status()
+
+
 @contextmanager
 def signing_key(
-    path: Path, engine: str, *, experimental: bool = False, sign_with: str | None = None
+    path: Path,
+    engine: str,
+    statement: Statement | None,
+    *,
+    experimental: bool = False,
+    sign_with: str | None = None,
 ) -> Iterator[PrivateKey]:
+    """A key whose purpose allows this statement, or with None, mere files."""
     if sign_with is not None:
         from merklink._keys.outside import OutsideKey
 
-        warn_if_given("engine", because="with --sign-with")
+        warn_if_given("engine", "passphrase_file", because="with --sign-with")
         with OutsideKey(path, sign_with, experimental) as outside:
             yield outside
         return
     with (
         progress_bar("Building trees") as progress,
-        PrivateKey.open(path, engine=engine, progress=progress, experimental=experimental) as key,
+        open_key(path, engine, progress, experimental=experimental) as key,
     ):
+        key._require(statement)
         yield key
+
+
+def beside_key(key_path: Path, suffix: str, option: str) -> Path:
+    """The default for a file that is named after the key."""
+    if socket_named_by(key_path):
+        raise InvalidInput(f"{key_path} has no file for others to be named after; give {option}")
+    return key_path.with_suffix(suffix)
 
 
 def signatures_left(key: PrivateKey) -> str:

@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import PATH, engine_option, json_option, key_name, printable, report
-from merklink._keys.private import StatefulPrivateKey
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import open_stateful_key
 from merklink._presentation.progress import progress_bar
 
 
@@ -18,13 +19,14 @@ from merklink._presentation.progress import progress_bar
     "up so that the files share only the top tree.  [default: half]",
 )
 @engine_option
+@passphrase_option
 @json_option
 def command(key_path: Path, new: str, count: int | None, engine: str, as_json: bool) -> None:
     """Move some of an LMS or XMSS key's unused one-time keys into a new file, NEW.key.
 
     This is the safe way to make a backup or a second signer. Both files sign for the same public
     key, and never with the same one-time key. Both hold the whole secret, so guard NEW.key as you
-    guard NAME.key.
+    guard NAME.key. It has the same passphrase and the same purpose.
 
     If the command is interrupted, run it again, and it finishes the split.
 
@@ -35,7 +37,7 @@ def command(key_path: Path, new: str, count: int | None, engine: str, as_json: b
     new_path = Path(new.removesuffix(".key") + ".key")
     with (
         progress_bar("Building trees") as progress,
-        StatefulPrivateKey.open(key_path, engine=engine, progress=progress) as key,
+        open_stateful_key(key_path, engine, progress) as key,
         key.split(new_path, count) as other,
     ):
         keys = [

@@ -11,7 +11,7 @@ from merklink._cli.common import tell
 from merklink._engines.base import Engine
 from merklink._errors import InvalidSignature, UnsupportedCms
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import NEVER_A_FILE, mere_file
+from merklink._keys.statements import NEVER_A_FILE, mere_file
 
 if TYPE_CHECKING:
     from merklink._pki.signed_data import SignedData

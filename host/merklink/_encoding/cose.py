@@ -91,6 +91,12 @@ def before_signed_payload(protected: bytes, size: int) -> bytes:
     return cbor2.dumps(["Signature1", protected, b"", b""])[:-1] + _string_head(size)
 
 
+def headers_to_be_signed(head: bytes) -> dict[object, object]:
+    """The protected headers in the start of what `to_be_signed` returns."""
+    _, after_context = _item(str, head, 1)
+    return parse_map(_item(bytes, head, after_context)[0])
+
+
 def parse_map(data: bytes) -> dict[object, object]:
     return _item(dict, data, 0)[0]
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from merklink._errors import InvalidInput, KeyRefused, MerklinkError
 from merklink._keys.keyfile import KeyFile
 from merklink._keys.records import Secret, State
+from merklink._keys.sealing import Sealer
 from merklink._storage.files import blaming, sync_folder
 from merklink._storage.whole_files import rename_new
 
@@ -31,10 +32,10 @@ def refuse_to_overwrite(path: Path) -> None:
         )
 
 
-def unfinished_state(path: Path, secret: Secret) -> State | None:
+def unfinished_state(path: Path, secret: Secret, sealer: Sealer) -> State | None:
     """The state in this name's draft, if it is one of this key."""
     with suppress(MerklinkError, FileNotFoundError):
-        file = KeyFile(_draft_of(path))
+        file = KeyFile(_draft_of(path), sealer)
         state = file.read_state()
         if file.secret == secret and state.draft:
             return state
@@ -46,6 +47,7 @@ def drafting(
     path: Path,
     secret: Secret,
     state: State,
+    sealer: Sealer,
     *,
     will_do: Callable[[Secret], bool] | None = None,
     always_keep: bool = False,
@@ -58,17 +60,18 @@ def drafting(
     """
     draft = _draft_of(path)
     with _locked(draft, path):
-        _set_other_work_aside(draft, state, will_do or secret.__eq__)
+        _set_other_work_aside(draft, state, sealer, will_do or secret.__eq__)
     with _locked(draft, path):
-        file = _read(draft)
+        file = _read(draft, sealer)
         if file and not _is_this_work(file, state, will_do or secret.__eq__):
             raise _busy(path)
         keep_after = 0 if file or always_keep else time.monotonic() + _WORTH_KEEPING_SECONDS
         try:
             if file:
                 _log.info("resuming from %s", draft)
+                file.reseal(sealer)
             else:
-                file = KeyFile.initialise(draft, secret, state)
+                file = KeyFile.initialise(draft, secret, state, sealer)
             yield file
             refuse_to_overwrite(path)
         except BaseException:
@@ -80,15 +83,18 @@ def drafting(
         _publish(file, path, handover)
 
 
-def finish(path: Path, is_ready: Callable[[KeyFile], bool], handover: Handover) -> bool:
+def finish(
+    path: Path, sealer: Sealer, is_ready: Callable[[KeyFile], bool], handover: Handover
+) -> bool:
     """Publish a draft whose handover was cut short, if there is one."""
     draft = _draft_of(path)
     if not draft.exists():
         return False
     with _locked(draft, path):
-        file = _read(draft)
+        file = _read(draft, sealer)
         if not (file and is_ready(file)):
             return False
+        file.reseal(sealer)
         _publish(file, path, handover)
     return True
 
@@ -135,25 +141,33 @@ def _locked(draft: Path, path: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _read(draft: Path) -> KeyFile | None:
+def _read(draft: Path, sealer: Sealer) -> KeyFile | None:
     # The flock is a draft's only lock; on NFS, another would collide with it.
-    return KeyFile(draft, is_locked=True) if draft.stat().st_size else None
+    return KeyFile(draft, sealer, is_locked=True) if draft.stat().st_size else None
 
 
 def _is_this_work(file: KeyFile, state: State, will_do: Callable[[Secret], bool]) -> bool:
     return replace(file.read_state(), roots=state.roots) == state and will_do(file.secret)
 
 
-def _set_other_work_aside(draft: Path, state: State, will_do: Callable[[Secret], bool]) -> None:
+def _set_other_work_aside(
+    draft: Path, state: State, sealer: Sealer, will_do: Callable[[Secret], bool]
+) -> None:
     try:
-        file = _read(draft)
+        file = _read(draft, sealer)
         if file is None:
             draft.unlink()
             return
         if _is_this_work(file, state, will_do):
             return
         work = file.read_state().draft
-    except KeyRefused:
+    except KeyRefused as error:
+        if error.reason in ("locked", "wrong-passphrase"):  # it may hold hours of work, or indexes
+            raise KeyRefused(
+                f"{draft} is unfinished work under another passphrase; repeat the command that was "
+                "making it, with that passphrase, or move the file away",
+                reason=error.reason,
+            ) from None
         _log.warning("%s is damaged; starting again", draft)
         draft.unlink()
         return

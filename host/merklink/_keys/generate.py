@@ -9,7 +9,9 @@ from merklink._errors import InvalidInput
 from merklink._keys.draft import drafting
 from merklink._keys.keyfile import KeyFile
 from merklink._keys.marks import locked_marks
+from merklink._keys.purposes import Purpose
 from merklink._keys.records import Secret, State
+from merklink._keys.sealing import Sealer
 from merklink._presentation.progress import Progress
 from merklink._schemes.stateful import Signer, StatefulParams, WrongLeaf
 
@@ -19,17 +21,26 @@ def generate(
     params: StatefulParams,
     seed: bytes | None,
     identifier: bytes | None,
+    purpose: Purpose | None,
+    sealer: Sealer,
     engine: Engine,
     progress: Progress | None,
 ) -> None:
     # The two kinds of draft differ, so that a test's seed can never end up in a real key.
     if seed is None and identifier is None:
-        secret = Secret.random(params)
+        secret = Secret.random(params, purpose)
         state = State(0, 0, params.capacity, draft="keygen")
-        draft = drafting(path, secret, state, will_do=lambda earlier: earlier.params == params)
+        draft = drafting(
+            path,
+            secret,
+            state,
+            sealer,
+            will_do=lambda earlier: (earlier.params, earlier.purpose) == (params, purpose),
+        )
     elif seed is not None and identifier is not None:
-        secret = Secret(params, identifier, seed)
-        draft = drafting(path, secret, State(0, 0, params.capacity, draft="keygen from a seed"))
+        secret = Secret(params, identifier, seed, purpose)
+        state = State(0, 0, params.capacity, draft="keygen from a seed")
+        draft = drafting(path, secret, state, sealer)
     else:
         raise InvalidInput("give both a seed and an identifier, or neither")
     with draft as file, closing(file.signer(engine, progress)) as trees:

@@ -4,6 +4,7 @@ import hashlib
 import struct
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from merklink._core.lms_params import IDENTIFIER_BYTES, ParameterSet
@@ -17,7 +18,9 @@ from merklink._keys.hash_sigs_prv import Prv, open_prv
 from merklink._keys.keyfile import KeyFile
 from merklink._keys.marks import locked_marks
 from merklink._keys.public import PublicKey
+from merklink._keys.purposes import Purpose
 from merklink._keys.records import Secret, State
+from merklink._keys.sealing import Sealer
 from merklink._presentation.progress import Progress
 from merklink._schemes.hss.levels import index_of
 from merklink._schemes.hss.native_verifier import ParsedSignature
@@ -58,6 +61,8 @@ def import_key(
     old_signature: ParsedSignature | None,
     engine: str | Engine,
     progress: Progress | None,
+    purpose: Purpose | None,
+    sealer: Sealer,
 ) -> None:
     """Make a key file, and leave the `.prv` spent. After a crash, the same call goes on."""
     with open_prv(prv_path) as prv:
@@ -67,9 +72,9 @@ def import_key(
             ours = state.roots and draft.secret.encode_public_key(state.roots[0].root)
             return ours == public_key.public_bytes() and prv.went_to(draft.secret, state)
 
-        if prv.is_live or not finish(path, has_taken_over, prv.handing_over):
+        if prv.is_live or not finish(path, sealer, has_taken_over, prv.handing_over):
             refuse_to_overwrite(path)
-            _build(path, prv, public_key, old_signature, engine, progress)
+            _build(path, prv, public_key, old_signature, engine, progress, purpose, sealer)
 
 
 def _build(
@@ -79,9 +84,12 @@ def _build(
     old_signature: ParsedSignature | None,
     engine: str | Engine,
     progress: Progress | None,
+    purpose: Purpose | None,
+    sealer: Sealer,
 ) -> None:
     """Cheap checks come first, since the top tree may take hours."""
     levels, secret, index = prv.read()
+    secret = replace(secret, purpose=purpose)
     engine = engine_for(engine, levels)
     on_cpu = isinstance(engine, CpuEngine)
     if not on_cpu:
@@ -110,7 +118,7 @@ def _build(
                 reason="stale-copy",
             )
     with (
-        drafting(path, secret, state, handover=prv.handing_over) as file,
+        drafting(path, secret, state, sealer, handover=prv.handing_over) as file,
         closing(Trees(levels, secret.identifier, secret.seed, file, engine, progress)) as trees,
     ):
         trees.seek(index)

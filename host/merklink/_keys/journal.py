@@ -12,11 +12,11 @@ import sqlite3
 import struct
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from merklink._storage import database
-from merklink._storage.files import read_at_most, sync_folder
+from merklink._storage.files import erased_once_unlinked, read_at_most, sync_folder
 
 _LOCKED_OFFSET, _LOCKED_BYTES = 1 << 30, 512  # as SQLite has them, so that it respects our lock
 _POLL_SECONDS = 0.005
@@ -73,9 +73,15 @@ def undoes_only_its_own(path: Path) -> bool:
     return counter - before in (0, 1) and found in (old, old + 1, *_NONCE.unpack_from(journal))
 
 
+def erased(path: Path) -> AbstractContextManager[None]:
+    """For a journal that may hold the seed as it was before it had its passphrase."""
+    return erased_once_unlinked(beside(path)) if beside(path).exists() else nullcontext()
+
+
 def drop(path: Path) -> None:
     """The file stands as it is, so that must be on disk first."""
     with path.open("rb") as file:
         os.fsync(file.fileno())
-    beside(path).unlink()
+    with erased(path):
+        beside(path).unlink()
     sync_folder(beside(path).parent)

@@ -4,23 +4,25 @@ import hmac
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
 from merklink._core.library import MAX_SIGNATURE_BYTES
 from merklink._engines.base import Engine
 from merklink._errors import InvalidInput, KeyRefused
-from merklink._keys import journal
+from merklink._keys import journal, sealing
 from merklink._keys.formats.kinds import Kind, kind_of
 from merklink._keys.records import Secret, State, tag
+from merklink._keys.sealing import Sealer
 from merklink._presentation.progress import Progress
 from merklink._schemes.stateful import OUTLINE_TABLES, Signer
 from merklink._storage import database
 from merklink._storage.files import read_at_most
 
-# Format 1 lacks only the outlines, so writing the first of them migrates a file.
-FORMAT_VERSION = 2
+# Format 1 has no outlines, and format 2 no passphrase or purpose. Each is valid as the next, so a
+# file takes the new number when it first gets something that it lacked.
+FORMAT_VERSION = 3
 # These hold tree nodes. Damage to them never stops a key from opening.
 _NODE_TABLES = ("cache", *OUTLINE_TABLES)
 
@@ -44,6 +46,10 @@ def warn_if_shared(path: Path) -> None:
 
 class _Damaged(sqlite3.DatabaseError):
     pass
+
+
+class _Sealed(Exception):
+    """Leaves the file's lock, which must not wait for somebody to type a passphrase."""
 
 
 class Records:
@@ -98,8 +104,32 @@ def _only_row(db: sqlite3.Connection, table: str, columns: str) -> tuple[bytes, 
     return tuple(rows[0])
 
 
+def _secret_row(db: sqlite3.Connection) -> tuple[bytes, bytes]:
+    stored, description = _only_row(db, "secret", "seed, body")
+    if sealing.is_sealed(stored) and not sealing.is_whole(stored, description):
+        raise _Damaged("its locked seed fails its checksum")
+    return stored, description
+
+
+def read_while_sealed(path: Path) -> tuple[bytes, State] | None:
+    """A file's description and state, which nothing vouches for without its passphrase.
+
+    It is None if the file has no passphrase, or cannot be made sense of without it.
+    """
+    with suppress(sqlite3.Error, ValueError, LookupError, TypeError), journal.locked(path):
+        if not journal.beside(path).exists():
+            with database.connect(path, "immutable=1") as db:
+                database.known_format(db, path, range(1, FORMAT_VERSION + 1), KeyRefused)
+                stored, description = _secret_row(db)
+                if sealing.is_sealed(stored):
+                    return description, State.decode(*_only_row(db, "state", "body"))
+    return None
+
+
 class KeyFile:
-    def __init__(self, path: Path, *, is_locked: bool = False) -> None:
+    def __init__(
+        self, path: Path, sealer: Sealer | None = None, *, is_locked: bool = False
+    ) -> None:
         """With `is_locked`, the caller keeps everyone else away from the file."""
         self.name = str(path)
         self._path = path.absolute()
@@ -109,20 +139,38 @@ class KeyFile:
             remedy = "run `merklink import`" if kind is Kind.HASH_SIGS_KEY else "give NAME.key"
             raise InvalidInput(f"{path} is {kind.value}, not a merklink private key; {remedy}")
         warn_if_shared(path)
-        with self._connection() as db:
-            if not head.startswith(_SQLITE_HEADER):
-                raise _Damaged("its header is wrong")
-            database.known_format(db, path, range(1, FORMAT_VERSION + 1), KeyRefused)
-            self._seed, self._description = _only_row(db, "secret", "seed, body")
-            self._records(db).read("secret")
+        self._unsealed = b""
+        try:
+            self._read_secret(head)
+        except _Sealed as found:
+            stored, description = found.args
+            self._unsealed = (sealer or Sealer()).seed_of(stored, description, self.name)
+            self._read_secret(head)
         try:
             self.secret = Secret.from_description(self._description, self._seed)
         except InvalidInput as error:  # the record is authentic, so this is no damage
             raise InvalidInput(f"{path} needs a newer merklink: {error}") from None
 
+    def _read_secret(self, head: bytes) -> None:
+        with self._connection() as db:
+            if not head.startswith(_SQLITE_HEADER):
+                raise _Damaged("its header is wrong")
+            database.known_format(db, Path(self.name), range(1, FORMAT_VERSION + 1), KeyRefused)
+            self._seed, self._description = self._secret_in(db)
+            self._records(db).read("secret")
+
+    def _secret_in(self, db: sqlite3.Connection) -> tuple[bytes, bytes]:
+        stored, description = _secret_row(db)
+        if not sealing.is_sealed(stored):
+            return stored, description
+        if not self._unsealed:
+            raise _Sealed(stored, description)
+        return self._unsealed, description
+
     @classmethod
-    def initialise(cls, path: Path, secret: Secret, state: State) -> "KeyFile":
+    def initialise(cls, path: Path, secret: Secret, state: State, sealer: Sealer) -> "KeyFile":
         """Fill an empty file, which the caller has locked."""
+        stored = sealer.stored_form(secret, str(path))
         with _explained(str(path)), database.connect(path, _WITHOUT_LOCKS) as db:
             db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
             db.execute("BEGIN IMMEDIATE")
@@ -133,11 +181,31 @@ class KeyFile:
             db.execute(_RECORD_TABLE.format("cache"))
             records = Records(db, path, secret.seed, secret.describe())
             records.write("secret", secret.describe())
-            db.execute("UPDATE secret SET seed = ?", (secret.seed,))
+            db.execute("UPDATE secret SET seed = ?", (stored,))
             records.write_state(state)
             records.write("cache", b"")
             db.execute("COMMIT")
-        return cls(path, is_locked=True)
+        return cls(path, sealer, is_locked=True)
+
+    def stored_seed(self) -> bytes:
+        """As the file holds it: under the passphrase, if there is one."""
+        with self._connection() as db:
+            self._records(db).read("secret")  # another key may have taken this one's name
+            return _secret_row(db)[0]
+
+    def reseal(self, sealer: Sealer) -> None:
+        """Store the seed as `sealer` would. It stays the same, so every tag and mark holds."""
+        stored = sealer.stored_form(self.secret, self.name)
+        if stored == self.stored_seed():
+            return
+        with self._connection() as db:
+            db.execute("BEGIN IMMEDIATE")
+            self._records(db).read("secret")
+            journal.stamp(db, self._path)
+            database.set_format(db, FORMAT_VERSION)
+            db.execute("UPDATE secret SET seed = ?", (stored,))
+            with journal.erased(self._path):
+                db.execute("COMMIT")
 
     def signer(self, engine: Engine, progress: Progress | None) -> Signer:
         """It counts no indexes: only `Signing` may have it sign a message."""
@@ -226,7 +294,7 @@ class KeyFile:
         """As the file stands, without its journal."""
         try:
             with database.connect(self._path, "immutable=1") as db:
-                records = Records(db, self._path, *_only_row(db, "secret", "seed, body"))
+                records = Records(db, self._path, *self._secret_in(db))
                 for table in tables:
                     records.read(table)
                 if "cache" not in tables:

@@ -31,19 +31,24 @@ class Ledger:
                 marks.set(after)
         return after
 
-    def give_back(self, taken: State, first_unused: int) -> None:
-        """Undo the rest of a `spend`, if nobody has spent anything since."""
+    def give_back(self, taken: State, first_unused: int) -> bool:
+        """Undo the rest of a `spend`, if nobody has spent anything since. Return whether."""
         with self._locked() as (records, marks):
             state = records.read_state()
             untouched = marks.used_before(state) == state.next == taken.next
-            if untouched and marks.inform(state).roots == taken.roots:
-                state = replace(state, next=first_unused)
-                marks.set(state)
-                marks.commit()
-                records.write_state(state)
+            if not (untouched and marks.inform(state).roots == taken.roots):
+                return False
+            state = replace(state, next=first_unused)
+            marks.set(state)
+            marks.commit()
+            records.write_state(state)
+        return True
 
-    def advance(self, count: int) -> None:
-        """Skip indexes. A file that has fallen behind may, since that is how it catches up."""
+    def advance(self, count: int) -> range:
+        """Skip indexes, and return those that no copy is known to have used.
+
+        A file that has fallen behind may, since that is how it catches up.
+        """
         if count < 1:
             raise InvalidInput(f"a key advances by 1 or more, not by {count}")
         with self._locked() as (records, marks):
@@ -53,10 +58,12 @@ class Ledger:
                     f"{self._file.name} has only {state.remaining} signatures left, "
                     f"so it cannot advance by {count}"
                 )
-            state = replace(state, next=state.next + count)
+            unused = range(max(state.next, marks.used_before(state)), state.next + count)
+            state = replace(state, next=unused.stop)
             records.write_state(state)
             if marks.has(state) and state.next > marks.used_before(state):
                 marks.set(state)
+        return unused
 
     def cut(self, moved: State, receipt: str) -> None:
         """Give up the end of the range for good, unless the receipt shows that it is done."""

@@ -1,5 +1,6 @@
 """A key that another program holds, such as a hardware security module's."""
 
+import hashlib
 import os
 import subprocess
 from tempfile import TemporaryFile
@@ -7,8 +8,10 @@ from typing import BinaryIO
 
 from merklink._errors import InvalidInput, InvalidSignature, KeyRefused
 from merklink._keys.formats.kinds import unspelt
+from merklink._keys.passphrases import Passphrase
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
+from merklink._keys.statements import Use
 from merklink._schemes.message import Message, pieces_of
 from merklink._storage.files import StrPath
 
@@ -31,11 +34,13 @@ class OutsideKey(PrivateKey):
         self._indexes: set[int] = set()
         self._is_closed = False
 
-    def _sign(self, data: Message, context: bytes) -> bytes:
+    def _sign_and_log(self, use: Use, data: Message, context: bytes) -> bytes:
         self._check_open()
+        digest = hashlib.sha256()
         # The program gets a copy of its own, since it could rewrite its input and sign that.
         with TemporaryFile() as copy, TemporaryFile() as theirs:
             for piece in pieces_of(data):
+                digest.update(piece)
                 copy.write(piece)
                 theirs.write(piece)
             copy.flush()
@@ -44,7 +49,9 @@ class OutsideKey(PrivateKey):
                 signature = unspelt(self._run(message, context))
             with _from_the_start(copy) as message:
                 self._verify(signature, message, context)
-        self._refuse_a_used_index(signature)
+        index = self._public_key._index_of(signature)
+        self._log.signed_if_possible(index, use, digest.digest())
+        self._refuse_a_used_index(index)
         return signature
 
     def _run(self, message: BinaryIO, context: bytes) -> bytes:
@@ -74,8 +81,7 @@ class OutsideKey(PrivateKey):
         except InvalidSignature as error:
             raise _bad_output(error) from None
 
-    def _refuse_a_used_index(self, signature: bytes) -> None:
-        index = self._public_key._index_of(signature)
+    def _refuse_a_used_index(self, index: int | None) -> None:
         if index in self._indexes:
             raise KeyRefused(
                 f"the --sign-with command signed twice with index {index}, so it does not keep "
@@ -95,8 +101,12 @@ class OutsideKey(PrivateKey):
     def _most_signature_bytes(self) -> int:
         return self._params.algorithm.signature_bytes or _MOST_SIGNATURE_BYTES
 
+    def change_passphrase(self, passphrase: Passphrase | None) -> None:
+        raise InvalidInput(f"another program holds the private key of {self._name}")
+
     def close(self) -> None:
         self._is_closed = True
+        self._log.close()
 
     @property
     def _closed(self) -> bool:

@@ -3,9 +3,10 @@
 import hmac
 import json
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from merklink._errors import InvalidInput
+from merklink._keys.purposes import Purpose, checked_purpose
 from merklink._schemes import table
 from merklink._schemes.stateful import Roots, StatefulParams, TreeRoot
 
@@ -18,11 +19,12 @@ def tag(seed: bytes, description: bytes, label: str, body: bytes) -> bytes:
 
 @dataclass(frozen=True)
 class Secret:
-    """Everything that a key's trees are derived from."""
+    """Everything that a key's trees are derived from, and what the key is for."""
 
     params: StatefulParams
     identifier: bytes
     seed: bytes = field(repr=False)
+    purpose: Purpose | None = None
 
     def __post_init__(self) -> None:
         for what, value, size in (
@@ -33,27 +35,34 @@ class Secret:
                 raise InvalidInput(f"{what} has {size} bytes, not {len(value)}")
 
     @classmethod
-    def random(cls, params: StatefulParams) -> "Secret":
-        return cls(params, os.urandom(params.identifier_bytes), os.urandom(params.seed_bytes))
+    def random(cls, params: StatefulParams, purpose: Purpose | None) -> "Secret":
+        identifier, seed = os.urandom(params.identifier_bytes), os.urandom(params.seed_bytes)
+        return cls(params, identifier, seed, purpose)
 
     def encode_public_key(self, root: bytes) -> bytes:
         return self.params.public_key(self.identifier, root)
 
     def tag(self, label: str, body: bytes) -> bytes:
-        return tag(self.seed, self.describe(), label, body)
+        """For the machine's marks, which hold for a copy of any purpose."""
+        return tag(self.seed, replace(self, purpose=None).describe(), label, body)
 
     def describe(self) -> bytes:
         """All but the seed. The name of the parameters tells the scheme."""
         fields = {"params": self.params.name, "hash": self.params.hash, "id": self.identifier.hex()}
-        return json.dumps(fields).encode()
+        return json.dumps(fields | ({"purpose": self.purpose} if self.purpose else {})).encode()
 
     @classmethod
     def from_description(cls, description: bytes, seed: bytes) -> "Secret":
-        fields = json.loads(description)
-        params = table.parse_params(fields["params"], fields["hash"])
-        if not isinstance(params, StatefulParams):
-            raise InvalidInput(f"merklink has no stateful signer for {params}")
-        return cls(params, bytes.fromhex(fields["id"]), seed)
+        params, identifier, purpose = parse_description(description)
+        return cls(params, identifier, seed, purpose)
+
+
+def parse_description(description: bytes) -> tuple[StatefulParams, bytes, Purpose | None]:
+    fields = json.loads(description)
+    params = table.parse_params(fields["params"], fields["hash"])
+    if not isinstance(params, StatefulParams):
+        raise InvalidInput(f"merklink has no stateful signer for {params}")
+    return params, bytes.fromhex(fields["id"]), checked_purpose(fields.get("purpose"))
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from merklink._errors import KeyRefused, MerklinkError
 from merklink._keys.keyfile import KeyFile
 from merklink._keys.ledger import Ledger
+from merklink._keys.log import Log
 from merklink._keys.records import State
 from merklink._schemes.stateful import Signer, WrongLeaf
 
 _LOW_FRACTION = 10
 _LOW_AT_LEAST = 4
+_WRONG_LEAF = "a faulty engine built a wrong leaf"
 
 _log = logging.getLogger("merklink")
 
@@ -34,9 +36,10 @@ class _Reservation:
 class Signing:
     """One handle's use of a key file. Its owner keeps threads apart."""
 
-    def __init__(self, file: KeyFile, ledger: Ledger, trees: Signer) -> None:
+    def __init__(self, file: KeyFile, ledger: Ledger, log: Log, trees: Signer) -> None:
         self._file = file
         self._ledger = ledger
+        self._log = log
         self._trees = trees
         self._reservation: _Reservation | None = None
         self._first_taken = 0  # by the latest `_take`
@@ -53,27 +56,33 @@ class Signing:
         self._expected = count
         self._reserved_or_taken()
 
-    def sign(self, pieces: Iterable[bytes]) -> bytes:
-        """Raises WrongLeaf if it finds, only after reading the message, that its index is lost."""
+    def sign(self, pieces: Iterable[bytes]) -> tuple[bytes, int]:
+        """Return the signature and its index.
+
+        Raises WrongLeaf if it finds, only after reading the message, that its index is lost.
+        """
         held = self._ready_to_sign()
+        index = held.next
         held.next += 1
         self._expected = max(self._expected - 1, 0)
         try:
             signature = self._trees.sign(pieces)
         except WrongLeaf:
             self._after_wrong_leaf = True
+            self._log.skipped(range(index, index + 1), _WRONG_LEAF)
             raise
         self._after_wrong_leaf = False
         if held.process != os.getpid():  # a callback forked, and the parent has this index too
             raise KeyRefused("this process was forked in the middle of a signature; sign again")
         self._warn_if_low(held.taken.remaining + held.unused, held.taken)
-        return signature
+        return signature, index
 
     def give_back(self) -> None:
         held, self._reservation, self._expected = self._reservation, None, 0
         if held and held.unused:
             try:
-                self._ledger.give_back(held.taken, held.next)
+                if not self._ledger.give_back(held.taken, held.next):
+                    self._log.skipped(range(held.next, held.taken.next), "reserved, and not needed")
             except (MerklinkError, OSError) as error:
                 _log.warning("%d reserved indexes are skipped: %s", held.unused, error)
 
@@ -81,6 +90,7 @@ class Signing:
         try:
             self.give_back()
         finally:
+            self._log.close()
             self._trees.close()
 
     def _ready_to_sign(self) -> _Reservation:
@@ -99,14 +109,20 @@ class Signing:
                 return held
 
     def _skip_to(self, index: int, held: _Reservation) -> None:
-        held.next = min(index, held.taken.next)
+        def take(state: State) -> State:
+            lost.append(range(state.next, min(max(state.next, index), state.end)))
+            return replace(state, next=lost[-1].stop)
+
+        lost = [range(held.next, min(index, held.taken.next))]
+        held.next = lost[0].stop
         if index > held.taken.next:
-            self._ledger.spend(
-                lambda state: replace(state, next=min(max(state.next, index), state.end))
-            )
+            self._ledger.spend(take)
+        for indexes in lost:
+            self._log.skipped(indexes, _WRONG_LEAF)
 
     def _reserved_or_taken(self) -> _Reservation:
         while not (self._reservation and self._reservation.unused):
+            self._log.reopen()  # a signature that cannot be recorded is withheld
             if taken := self._ledger.spend(self._take):
                 self._reservation = _Reservation(self._first_taken, taken)
                 self._trees.rely_on(taken.roots)

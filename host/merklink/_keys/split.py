@@ -11,6 +11,7 @@ from merklink._keys.draft import drafting, refuse_to_overwrite, unfinished_state
 from merklink._keys.keyfile import KeyFile
 from merklink._keys.ledger import Ledger
 from merklink._keys.records import State
+from merklink._keys.sealing import Sealer
 from merklink._presentation.progress import Progress
 
 
@@ -19,12 +20,16 @@ def split(
     ledger: Ledger,
     path: Path,
     count: int | None,
+    sealer: Sealer,
     engine: Engine,
     progress: Progress | None,
 ) -> None:
     """The source gives the range up before the new file can sign, so a crash never doubles it."""
-    moved = _cut_already(source, path) or _range_to_move(source, ledger.usable_state(), count)
-    with drafting(path, source.secret, replace(moved, draft="split"), always_keep=True) as file:
+    moved = _cut_already(source, path, sealer) or _range_to_move(
+        source, ledger.usable_state(), count
+    )
+    state = replace(moved, draft="split")
+    with drafting(path, source.secret, state, sealer, always_keep=True) as file:
         with suppress(KeyRefused):  # then the trees are built anew
             if not file.read_cache():
                 file.write_cache(source.read_cache())
@@ -40,9 +45,9 @@ def _receipt(path: Path, moved: State) -> str:
     return hashlib.sha256(b"%d %s" % (moved.start, bytes(path.resolve()))).hexdigest()[:32]
 
 
-def _cut_already(source: KeyFile, path: Path) -> State | None:
+def _cut_already(source: KeyFile, path: Path, sealer: Sealer) -> State | None:
     """The range of an earlier split to this name, if it failed after the source had given it up."""
-    state = unfinished_state(path, source.secret)
+    state = unfinished_state(path, source.secret, sealer)
     if state and _receipt(path, state) in source.read_state().receipts:
         return replace(state, draft="")
     return None

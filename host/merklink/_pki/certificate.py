@@ -13,7 +13,7 @@ from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.formats import x509
 from merklink._keys.formats.kinds import MAX_FILE_BYTES, noun_for, unspelt
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose
+from merklink._keys.statements import Statement
 from merklink._pki import names
 from merklink._pki.envelope import read_envelope
 from merklink._pki.extensions import Extensions, read_extensions
@@ -195,7 +195,7 @@ def _parse(encoded: bytes) -> Certificate:
     # What the issuer did not sign has one encoding, so that a certificate has one hash.
     if encode(tbs, algorithm, signature) != encoded:
         flaws.append("it is not in DER")
-    if table.by_oid(algorithm_oid) and not Purpose.CERTIFICATE.matches(tbs):
+    if table.by_oid(algorithm_oid) and not Statement.CERTIFICATE.matches(tbs):
         flaws.append("its body is not in DER, or its algorithm is experimental")
     not_before, not_after, extensions, key = _NO_TIME, _NO_TIME, Extensions(), None
     with _noting(flaws, "its dates cannot be read"):

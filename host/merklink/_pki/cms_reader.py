@@ -9,7 +9,7 @@ from merklink._encoding.key_schemas import is_absent, oid_of
 from merklink._errors import InvalidInput, InvalidSignature, UnsupportedCms
 from merklink._keys.formats.algorithms import name_of
 from merklink._keys.formats.kinds import MAX_CMS_BYTES, noun_for, unspelt
-from merklink._keys.purposes import Purpose
+from merklink._keys.statements import Statement
 from merklink._pki import digests
 from merklink._pki.certificate import Certificate
 from merklink._pki.envelope import Envelope, read_envelope
@@ -148,7 +148,7 @@ def _attributes(info: Any, signed: bytes, content_type: str) -> dict[str, list[b
         attributes.setdefault(oid, []).extend(schemas.members_of(attribute["values"]))
     if attributes.get(CONTENT_TYPE) != [der.oid(content_type)]:
         raise InvalidInput("its type of content is not the one that was signed")
-    if MESSAGE_DIGEST not in attributes or not Purpose.SIGNED_ATTRIBUTES.matches(signed):
+    if MESSAGE_DIGEST not in attributes or not Statement.SIGNED_ATTRIBUTES.matches(signed):
         raise InvalidInput("its signed attributes have no message digest")
     if ALGORITHM_PROTECTION in attributes:
         (theirs,) = map(schemas.AlgorithmProtection.load, attributes[ALGORITHM_PROTECTION])

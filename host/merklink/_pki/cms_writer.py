@@ -7,9 +7,10 @@ from asn1crypto import core
 
 from merklink._encoding import der, schemas
 from merklink._errors import InvalidInput
+from merklink._keys.digesting import digesting
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose, sign_for
+from merklink._keys.statements import Statement, Use, sign_for
 from merklink._pki.certificate import Certificate, check_chain_length
 from merklink._pki.digests import BY_NAME, Digest
 from merklink._pki.envelope import SIGNED_DATA
@@ -23,18 +24,21 @@ from merklink._pki.signed_data import (
 )
 from merklink._schemes.message import Message
 
+_ANY_FILE = Use(Statement.SIGNED_ATTRIBUTES)
+
 
 def sign_detached(
     key: PrivateKey,
     message: Message,
     chain: Sequence[Certificate] = (),
     *,
+    use: Use = _ANY_FILE,
     content_type: str = DATA,
     attributes: Mapping[str, bytes] | None = None,
 ) -> bytes:
     """`chain` starts with the key's own certificate. Without one, the key's identifier names it."""
     version = 1 if chain and content_type == DATA else 3
-    return _sign(key, chain, version, content_type, None, message, None, attributes or {})
+    return _sign(key, use, chain, version, content_type, None, message, None, attributes or {})
 
 
 def sign_encapsulated(
@@ -43,6 +47,7 @@ def sign_encapsulated(
     content: bytes,
     chain: Sequence[Certificate] = (),
     *,
+    use: Use = _ANY_FILE,
     version: int = 3,
     digest: Digest | None = None,
     attributes: Mapping[str, bytes] | None = None,
@@ -52,7 +57,7 @@ def sign_encapsulated(
     `attributes` are further ones to sign: an encoded value for each OID.
     """
     message = value_of(content)
-    return _sign(key, chain, version, content_type, content, message, digest, attributes or {})
+    return _sign(key, use, chain, version, content_type, content, message, digest, attributes or {})
 
 
 def check_signer(key: PublicKey, chain: Sequence[Certificate]) -> None:
@@ -69,6 +74,7 @@ def check_signer(key: PublicKey, chain: Sequence[Certificate]) -> None:
 
 def _sign(
     key: PrivateKey,
+    use: Use,
     chain: Sequence[Certificate],
     version: int,
     content_type: str,
@@ -79,6 +85,8 @@ def _sign(
 ) -> bytes:
     public = key.public_key()
     check_signer(public, chain)
+    key._require(use.statement)
+    message, content_sha256 = digesting(message)
     digest = digest or BY_NAME[public._params.digest]
     algorithms = {
         "digest_algorithm": {"algorithm": digest.oid},
@@ -105,7 +113,8 @@ def _sign(
             "certificates": carried or None,
         }
     )
-    signer["signature"] = sign_for(key, Purpose.SIGNED_ATTRIBUTES, attributes.dump())
+    use = use._replace(content_sha256=use.content_sha256 or content_sha256())
+    signer["signature"] = sign_for(key, use, attributes.dump())
     body["signer_infos"] = [schemas.Encoded.load(signer.dump())]
     return bytes(_content_info(SIGNED_DATA, body.dump()).dump())
 

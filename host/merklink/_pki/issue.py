@@ -11,7 +11,7 @@ from merklink._encoding.key_schemas import Algorithm
 from merklink._errors import InvalidInput
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose, sign_for
+from merklink._keys.statements import Statement, Use, sign_for
 from merklink._pki import names
 from merklink._pki.certificate import Certificate, encode
 from merklink._pki.extensions import (
@@ -63,7 +63,8 @@ def issue(
             "extensions": [_extensions(key_id_of(public_key), authority, ca)],
         }
     ).dump()
-    return Certificate.from_der(encode(tbs, algorithm, sign_for(key, Purpose.CERTIFICATE, tbs)))
+    signature = sign_for(key, Use(Statement.CERTIFICATE, subject), tbs)
+    return Certificate.from_der(encode(tbs, algorithm, signature))
 
 
 def key_id_of(key: PublicKey) -> bytes:

@@ -8,7 +8,7 @@ from merklink._engines.base import Engine
 from merklink._errors import InvalidSignature
 from merklink._keys.formats.algorithms import name_of
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import DIRECT, mere_file
+from merklink._keys.statements import DIRECT, mere_file
 from merklink._pki.certificate import Certificate
 from merklink._pki.digests import SHA512, Digest
 from merklink._schemes.message import Message

@@ -88,6 +88,11 @@ class Params:
     def experimental(self) -> bool:
         return self.experiment is not None
 
+    @property
+    def is_in_cnsa(self) -> bool:
+        """Whether CNSA 2.0 allows signing with it."""
+        return False
+
     def check_opt_in(self, opted_in: bool, refusal: type[MerklinkError] = InvalidInput) -> None:
         if self.experimental and not opted_in:
             raise refusal(

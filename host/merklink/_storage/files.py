@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 StrPath = str | os.PathLike[str]
@@ -83,3 +83,15 @@ def blaming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+@contextmanager
+def erased_once_unlinked(path: Path) -> Iterator[None]:
+    """If the block takes the file's last name away, overwrite the space that the file had."""
+    with opened(path, os.O_WRONLY) as descriptor:
+        yield
+        status = os.fstat(descriptor)
+        if not status.st_nlink:
+            with suppress(OSError):  # the block's work is done, and must not seem to have failed
+                os.write(descriptor, bytes(status.st_size))
+                os.fsync(descriptor)

@@ -16,7 +16,8 @@ _STEP, _TALLEST = HEIGHTS[0], HEIGHTS[-1]
 _QUICK_HEIGHT = 10
 # W1 is left out: W2 is both shorter and quicker.
 _WIDTHS = (8, 4, 2)
-_CNSA_HASH = "sha256-192"
+DEFAULT_SIGNATURES = 1_000_000
+CNSA_HASH = "sha256-192"
 _CNSA_NOTE = (
     "CNSA 2.0 allows one tree only, and prefers SHA-256/192. It also requires a validated "
     "hardware module to sign, which merklink is not."
@@ -47,7 +48,7 @@ def advise(
     if not 1 <= signatures <= 1 << _TALLEST * most_levels:
         kind = "CNSA 2.0 allows one tree, which" if cnsa else "a key"
         raise InvalidInput(f"{kind} makes 1 to 2^{_TALLEST * most_levels} signatures")
-    hash = hash or (_CNSA_HASH if cnsa else DEFAULT_HASH)
+    hash = hash or (CNSA_HASH if cnsa else DEFAULT_HASH)
     keys = [
         [ParameterSet(hash, height, width) for height in heights]
         for heights in _shapes(math.ceil(signatures), most_levels)

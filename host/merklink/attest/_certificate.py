@@ -9,7 +9,7 @@ from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.formats import labels
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose, sign_for
+from merklink._keys.statements import Statement, Use, sign_for
 from merklink._schemes import table
 
 MAX_BYTES = 128 * 1024
@@ -34,7 +34,7 @@ class Certificate:
         )
         payload = cbor2.dumps(asdict(self))
         body = cose.to_be_signed(protected, payload)
-        signature = sign_for(manufacturer, Purpose.DEVICE_CERTIFICATE, body)
+        signature = sign_for(manufacturer, Use(Statement.DEVICE_CERTIFICATE, self.name), body)
         return bytes(cose.Sign1(protected, {}, payload, signature))
 
     @classmethod

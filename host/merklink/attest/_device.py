@@ -8,6 +8,7 @@ from merklink._core.library import MAX_SIGNATURE_BYTES
 from merklink._errors import InvalidInput
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
+from merklink._keys.statements import Statement
 from merklink._safeguards.secrets import refuse_secret
 from merklink._schemes.table import Need
 from merklink._storage.files import StrPath, read_at_most
@@ -83,6 +84,7 @@ class Device:
                 "make the verifier's key with a standard --hash"
             )
         manufacturer.public_key()._require(Need.COSE, "attestation")
+        manufacturer._require(Statement.DEVICE_CERTIFICATE)
         if manufacturer.public_key() == verifier:
             raise InvalidInput(
                 "the verifier's key must sign nothing but challenges, so the manufacturer needs "

@@ -12,10 +12,8 @@ from pathlib import Path
 
 from merklink._engines.base import Engine
 from merklink._errors import InvalidInput, KeyRefused, LinkError
-from merklink._keys.private import PrivateKey, StatefulPrivateKey
+from merklink._keys.passphrases import Passphrase
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose, sign_for
-from merklink._schemes.table import Need
 from merklink._storage.closing import Closing
 from merklink._storage.files import StrPath
 from merklink.attest import _wire
@@ -25,6 +23,7 @@ from merklink.attest._judge import judge
 from merklink.attest._prover import Scheme
 from merklink.attest._records import Record, Records, transaction
 from merklink.attest._verdict import NO_ANSWER, Status, Verdict
+from merklink.attest._verifier_key import VerifierKey
 
 WITHIN_SECONDS = 10.0
 
@@ -37,23 +36,22 @@ class Verifier(Closing):
     `key` is the path of an HSS private key, `NAME.key`, which must sign nothing but this
     verifier's requests. The records of its devices are kept beside it, in `NAME.devices`. `engine`
     says where the key's hashing runs. Pass `experimental=True` to allow the scheme `sds-ots`.
+    `passphrase` is as for `PrivateKey.open`. `key` may also name an agent on this machine.
 
     Raises `InvalidInput` if the file is not such a key, and `KeyRefused` if `split` made the key.
     The methods that use the records raise `KeyRefused` if those are damaged or lost.
     """
 
     def __init__(
-        self, key: StrPath, *, engine: str | Engine = "auto", experimental: bool = False
+        self,
+        key: StrPath,
+        *,
+        engine: str | Engine = "auto",
+        experimental: bool = False,
+        passphrase: Passphrase | None = None,
     ) -> None:
-        opened = PrivateKey.open(key, engine=engine)
-        opened.public_key()._require(Need.INDEXES | Need.PROVER, "attestation")
-        self._key = StatefulPrivateKey._narrowed(opened)
-        if self._key._is_split_off:
-            raise KeyRefused(
-                f"{key} was split off from another key, and two verifiers that share a key could "
-                "make a device sign twice with a one-time key; use the original key"
-            )
-        self._path = Path(key).resolve().with_suffix(".devices")
+        self._key = VerifierKey(key, engine, passphrase)
+        self._path = self._key.path.with_suffix(".devices")
         self._experimental = experimental
 
     def enrol(
@@ -74,7 +72,7 @@ class Verifier(Closing):
                 "give the certificate.cose that `merklink attest provision` made"
             )
         device = Certificate.verified(certificate, manufacturer)
-        if device.verifier != self._key.public_key().public_bytes():
+        if device.verifier != self._key.public_bytes:
             raise InvalidInput(
                 f"{device.name} was provisioned for another verifier's key; "
                 "enrol it with that key, or provision it again for this one"
@@ -131,7 +129,7 @@ class Verifier(Closing):
         if not within > 0:
             raise InvalidInput(f"the time allowed for an answer must be over 0 s, not {within}")
         (record,) = self._read(name)
-        self._key._require_adopted()
+        self._key.require_adopted()
         scheme = Scheme(record.scheme, experimental=self._experimental)
 
         def exchange() -> tuple[Verdict, bool]:
@@ -224,7 +222,7 @@ class Verifier(Closing):
                     record = replace(record, request=request)
                     records.update(record)
                 records.next_key_index += 1
-            signature = sign_for(self._key, Purpose.ATTESTATION_REQUEST, record.request)
+            signature = self._key.sign_request(record.name, record.request)
             record = replace(record, signature=signature)
             with self._transaction() as records:
                 records.update(record)
@@ -259,7 +257,7 @@ class Verifier(Closing):
         return record
 
     def _transaction(self) -> AbstractContextManager[Records]:
-        return transaction(self._path, self._key.public_key().public_bytes())
+        return transaction(self._path, self._key.public_bytes)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

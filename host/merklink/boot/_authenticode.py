@@ -19,6 +19,7 @@ from merklink._engines.base import Engine
 from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.formats.algorithms import name_of
 from merklink._keys.private import PrivateKey
+from merklink._keys.statements import Statement, Use
 from merklink._pki import cms_reader, cms_writer
 from merklink._pki.certificate import Certificate
 from merklink._pki.digests import SHA256, SHA384, SHA512
@@ -109,7 +110,7 @@ def sign(key: PrivateKey, chain: Sequence[Certificate], image: Image, out: Path)
         with blaming(out):
             file.write(image.with_entries((*image.entries, bytes(room))))
             file.flush()
-        entry = _new_entry(key, chain, image)
+        entry = _new_entry(key, chain, image, out.name)
         with blaming(out):
             file.seek(0)
             file.write(image.with_entries((*image.entries, entry)))
@@ -125,13 +126,15 @@ def has_signature_by(key: PrivateKey, image: Image) -> bool:
     return False
 
 
-def _new_entry(key: PrivateKey, chain: Sequence[Certificate], image: Image) -> bytes:
+def _new_entry(key: PrivateKey, chain: Sequence[Certificate], image: Image, name: str) -> bytes:
+    digest = image.digest(SHA256.name)
     # SHA-256 whatever the key: sbverify stops at another digest, and misses any RSA after it.
     return cms_writer.sign_encapsulated(
         key,
         INDIRECT_DATA,
-        _indirect_data(image.digest(SHA256.name)),
+        _indirect_data(digest),
         chain,
+        use=Use(Statement.BOOT_ATTRIBUTES, name, digest),
         version=1,
         digest=SHA256,
         attributes={_OPUS_INFO: schemas.Encoded(contents=b"").dump()},

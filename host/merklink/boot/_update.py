@@ -11,7 +11,7 @@ from uuid import UUID
 
 from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.private import PrivateKey
-from merklink._keys.purposes import GLOBAL_VARIABLE, IMAGE_SECURITY_DATABASE, Purpose
+from merklink._keys.statements import GLOBAL_VARIABLE, IMAGE_SECURITY_DATABASE, Statement, Use
 from merklink._pki import cms_reader, cms_writer
 from merklink._pki.certificate import Certificate
 from merklink._pki.envelope import bare
@@ -72,8 +72,9 @@ class Update:
     def signed_by(self, key: PrivateKey) -> bytes:
         table.require(key._params, table.Need.HASH_BASED, "secure boot")
         self.entries()  # before an index is spent
-        body = Purpose.TRUST_STORE_UPDATE.checked(self.to_be_signed())
-        signed_data = bare(cms_writer.sign_detached(key, body))  # as efitools writes it
+        body = Statement.TRUST_STORE_UPDATE.checked(self.to_be_signed())
+        use = Use(Statement.BOOT_ATTRIBUTES, f"update of {self.variable.value}")
+        signed_data = bare(cms_writer.sign_detached(key, body, use=use))  # as efitools writes it
         header = _WIN_CERTIFICATE.pack(_WIN_CERTIFICATE.size + len(signed_data), *_PKCS7)
         return self._timestamp() + header + signed_data + self.lists
 

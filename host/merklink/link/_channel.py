@@ -11,7 +11,7 @@ import cbor2
 from merklink._errors import InvalidSignature, LinkError, install_extra
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose, sign_for
+from merklink._keys.statements import Statement, Use, sign_for
 from merklink.link import _wire
 from merklink.link._long_bytes import Data, joined
 
@@ -110,7 +110,7 @@ class Channel:
             "mac": self._mac(self._role, own),
         }
         claim = self._claim(self._role, own, peer)
-        return _wire.encode(fields, sign_for(key, Purpose.CHANNEL_PROOF, claim))
+        return _wire.encode(fields, sign_for(key, Use(Statement.CHANNEL_PROOF, "handshake"), claim))
 
     def check_proof(self, proof: bytes, peer: PublicKey, own: PublicKey) -> None:
         fields, signature = _wire.decode(proof)

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from merklink._errors import InvalidInput, KeyRefused, LinkError, MessageRefused
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
+from merklink._keys.statements import Statement
 from merklink._link_figures.defaults import BAUD, LIMIT, MAX_LIMIT, NAME, TIMEOUT
 from merklink._presentation.progress import Progress
 from merklink._schemes.message import pieces_of
@@ -52,6 +53,8 @@ def _refuse_unfit(*keys: PrivateKey | PublicKey | None) -> None:
                 "PublicKey.open(path) or PrivateKey.open(path) returns"
             )
         require_fit(key.public_key() if isinstance(key, PrivateKey) else key, "the link")
+        if isinstance(key, PrivateKey):
+            key._require(Statement.LINK_MESSAGE)
         if key.experimental:
             raise InvalidInput(
                 f"the link takes no key on the experimental {key.hash}; make a key with a "

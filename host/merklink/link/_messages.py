@@ -14,8 +14,8 @@ from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.formats import labels
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose, sign_file_for, sign_for
 from merklink._keys.signature import SignatureInfo
+from merklink._keys.statements import Statement, Use, sign_for
 from merklink._safeguards.secrets import HEAD_BYTES, refuse_secret
 from merklink._schemes import table
 from merklink._schemes.table import Need
@@ -74,7 +74,8 @@ class Content:
         return digest_of(self._to_be_signed())
 
     def sign(self, key: PrivateKey) -> bytes:
-        return sign_file_for(key, Purpose.LINK_MESSAGE, reader(self._to_be_signed()))
+        use = Use(Statement.LINK_MESSAGE, self.name, digest_of(self.payload))
+        return sign_for(key, use, reader(self._to_be_signed()))
 
     def signer_among(self, keys: Iterable[PublicKey], signature: bytes) -> PublicKey | None:
         for key in keys:
@@ -191,7 +192,8 @@ def verify_message(key: PublicKey, signed: bytes, *, to: PublicKey | None = None
 def sign_acknowledgement(key: PrivateKey, digest: bytes, index: int) -> bytes:
     """Say that the message with this digest and index is stored."""
     protected, payload = _acknowledgement(key.public_key(), digest, index)
-    signature = sign_for(key, Purpose.ACKNOWLEDGEMENT, cose.to_be_signed(protected, payload))
+    use = Use(Statement.ACKNOWLEDGEMENT, f"acknowledgement of index {index}")
+    signature = sign_for(key, use, cose.to_be_signed(protected, payload))
     return bytes(cose.Sign1(protected, {}, payload, signature))
 
 

@@ -16,7 +16,7 @@ from merklink._errors import InvalidSignature
 from merklink._keys.formats import labels
 from merklink._keys.private import PrivateKey
 from merklink._keys.public import PublicKey
-from merklink._keys.purposes import Purpose, sign_for
+from merklink._keys.statements import Statement, Use, sign_for
 from merklink._storage.files import blaming, read_at_most
 from merklink._storage.whole_files import whole_file
 from merklink.link._messages import MAX_OVERHEAD
@@ -36,7 +36,8 @@ class Confirmation:
 
     def signed_by(self, key: PrivateKey) -> bytes:
         protected, payload = _protected(key.public_key()), cbor2.dumps(astuple(self))
-        signature = sign_for(key, Purpose.CONFIRMATION, cose.to_be_signed(protected, payload))
+        use = Use(Statement.CONFIRMATION, "confirmation of an update")
+        signature = sign_for(key, use, cose.to_be_signed(protected, payload))
         return bytes(cose.Sign1(protected, {}, payload, signature))
 
     @classmethod

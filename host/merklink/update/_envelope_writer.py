@@ -14,7 +14,7 @@ import cbor2
 from merklink._encoding import cose
 from merklink._errors import InvalidInput
 from merklink._keys.private import PrivateKey
-from merklink._keys.purposes import Purpose, sign_for
+from merklink._keys.statements import Statement, Use, sign_for
 from merklink._safeguards.outputs import starts_with, writable
 from merklink._safeguards.secrets import refuse_secret_file
 from merklink._storage.files import StrPath, blaming
@@ -65,6 +65,7 @@ def write_envelope(
         for name, source in sources.items()
     )
     manifest = Manifest(sequence, *identify(vendor, class_), planned)
+    key._require(Statement.FIRMWARE_UPDATE)
     public = key.public_key()
     check_vendor_key(public, key._opted_in)
     front_of = partial(encode_front, algorithm=public._cose.algorithm, key_id=public.identifier)
@@ -79,7 +80,9 @@ def write_envelope(
         with blaming(path):
             out.flush()
             os.fsync(out.fileno())
-        front = front_of(manifest, sign=partial(sign_for, key, Purpose.FIRMWARE_UPDATE))
+        first_image = manifest.components[0].sha256
+        use = Use(Statement.FIRMWARE_UPDATE, ", ".join(sources), first_image, sequence)
+        front = front_of(manifest, sign=partial(sign_for, key, use))
         with blaming(path):
             out.seek(0)
             out.write(front)

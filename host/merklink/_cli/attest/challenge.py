@@ -13,6 +13,7 @@ from merklink._cli.common import (
     results_so_far,
 )
 from merklink._cli.link_common import baud_option, port_option, timeout_option
+from merklink._cli.passphrases import passphrase_of, passphrase_option
 from merklink._errors import InvalidSignature, LinkError
 from merklink.attest import Verifier
 from merklink.attest._verdict import NO_ANSWER, TRUSTED, as_plain
@@ -45,6 +46,7 @@ _MUST_WAIT = "  Do not install the update yet: challenge the device again first.
 @timeout_option
 @engine_option
 @experimental_option
+@passphrase_option
 @json_option
 def command(
     names: tuple[str, ...],
@@ -70,7 +72,9 @@ def command(
     """
     names = tuple(name.rstrip("/") for name in names)  # as a shell completes a device's folder
     verdicts = results_so_far("verdicts")
-    with Verifier(key, engine=engine, experimental=experimental) as verifier:
+    with Verifier(
+        key, engine=engine, experimental=experimental, passphrase=passphrase_of
+    ) as verifier:
         verifier.status(*names)  # every name is checked before the first is called
         for name in names:
             if next_firmware:

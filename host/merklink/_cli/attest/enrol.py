@@ -4,6 +4,7 @@ import click
 
 from merklink._cli.attest.common import describe, experimental_option, key_option
 from merklink._cli.common import PATH, json_option, report, results_so_far
+from merklink._cli.passphrases import passphrase_of, passphrase_option
 from merklink._errors import MerklinkError
 from merklink._keys.public import PublicKey
 from merklink._storage.files import read_at_most
@@ -29,6 +30,7 @@ from merklink.attest._verdict import as_plain
     help="If another enrolled device has the same name, stop using that device.",
 )
 @experimental_option
+@passphrase_option
 @json_option
 def command(
     certificates: tuple[Path, ...],
@@ -49,7 +51,9 @@ def command(
     """
     signer = PublicKey.open(manufacturer)
     devices = results_so_far("devices")
-    with Verifier(key, engine="cpu", experimental=experimental) as verifier:
+    with Verifier(
+        key, engine="cpu", experimental=experimental, passphrase=passphrase_of
+    ) as verifier:
         for path in certificates:
             certificate = read_at_most(path / CERTIFICATE if path.is_dir() else path, MAX_BYTES)
             try:

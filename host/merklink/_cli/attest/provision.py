@@ -4,7 +4,8 @@ import click
 
 from merklink._cli.attest.common import chip_option, chosen_sram, dumps_option, experimental_option
 from merklink._cli.common import PATH, json_option, printable, report
-from merklink._keys.private import PrivateKey
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import open_key
 from merklink._keys.public import PublicKey
 from merklink.attest import Device
 from merklink.attest._device import CERTIFICATE
@@ -44,6 +45,7 @@ from merklink.attest._prover import DEFAULT_SCHEME, SCHEMES
     help="The one-time signature scheme with which the device signs its answers.",
 )
 @experimental_option
+@passphrase_option
 @json_option
 def command(
     folder: Path,
@@ -67,7 +69,7 @@ def command(
           --verifier verifier.pub --manufacturer maker.key
     """
     sram, origin = chosen_sram(chip, dumps)
-    with PrivateKey.open(manufacturer) as key:
+    with open_key(manufacturer, "auto") as key:
         device = Device.provision(
             folder,
             sram,

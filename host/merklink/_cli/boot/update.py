@@ -5,8 +5,10 @@ import click
 from merklink._cli.boot.common import FILE
 from merklink._cli.common import PATH, engine_option, force_option, json_option, printable, report
 from merklink._cli.key_options import key_option
+from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
 from merklink._errors import InvalidInput, KeyRefused
+from merklink._keys.statements import Statement
 from merklink._safeguards.clock import signing_time
 from merklink._safeguards.outputs import writable
 from merklink._storage.files import read_at_most
@@ -44,6 +46,7 @@ from merklink.boot._update import Update, is_update
 @sign_with_option
 @engine_option
 @force_option
+@passphrase_option
 @json_option
 def command(
     name: str,
@@ -83,7 +86,7 @@ def command(
         lists=encode_lists(entries),
     )
     with (
-        signing_key(key_path, engine, sign_with=sign_with) as key,
+        signing_key(key_path, engine, Statement.TRUST_STORE_UPDATE, sign_with=sign_with) as key,
         whole_file(place, replace=True) as out,
     ):
         if key.remaining == 1 and variable is not Variable.PK:

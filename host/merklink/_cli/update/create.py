@@ -13,8 +13,10 @@ from merklink._cli.common import (
 )
 from merklink._cli.key_options import key_option
 from merklink._cli.options import each_once
+from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
 from merklink._cli.update.common import class_option, manifest_fields, name_of, vendor_option
+from merklink._keys.statements import Statement
 from merklink.update._envelope_writer import write_envelope
 
 
@@ -37,6 +39,7 @@ from merklink.update._envelope_writer import write_envelope
 @engine_option
 @force_option
 @experimental_option
+@passphrase_option
 @json_option
 def command(
     images: tuple[Path, ...],
@@ -61,7 +64,9 @@ def command(
     \b
       merklink update create --key vendor.key --sequence 1 app.bin -o 1.suit
     """
-    with signing_key(key_path, engine, experimental=experimental, sign_with=sign_with) as key:
+    with signing_key(
+        key_path, engine, Statement.FIRMWARE_UPDATE, experimental=experimental, sign_with=sign_with
+    ) as key:
         manifest = write_envelope(
             out, key, sequence, each_once(images), vendor=vendor, class_=class_, force=force
         )

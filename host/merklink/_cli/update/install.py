@@ -8,8 +8,11 @@ from merklink._cli.common import PATH, json_option, printable, report, tell
 from merklink._cli.key_options import key_option
 from merklink._cli.link_common import port_options
 from merklink._cli.options import warn_if_given
+from merklink._cli.passphrases import passphrase_option
+from merklink._cli.signing_key import open_key
 from merklink._cli.update.device_common import describe, device_option, installed_fields, refusals
 from merklink._keys.private import PrivateKey
+from merklink._keys.statements import Statement
 from merklink._presentation.progress import progress_bar
 from merklink._schemes.table import Need
 from merklink.link._endpoint import Endpoint
@@ -26,6 +29,7 @@ from merklink.update._receiver import MAX_REQUEST, receive
     "installs. It is needed if the sender uses --to."
 )
 @device_option
+@passphrase_option
 @json_option
 def command(
     path: Path | None,
@@ -45,7 +49,7 @@ def command(
     if (path is None) == (port is None):
         raise click.UsageError("Give either an ENVELOPE or --port.")
     if path:
-        warn_if_given("name", "baud", "key_path", because="without --port")
+        warn_if_given("name", "baud", "key_path", "passphrase_file", because="without --port")
     device = Device(folder)
     with refusals(), progress_bar("Installing") as progress:
         if path:
@@ -66,7 +70,8 @@ def command(
 @contextmanager
 def _confirming_key(path: Path) -> Iterator[PrivateKey]:
     """Not on the fabric, whose overlay an update may replace."""
-    with PrivateKey.open(path, engine="cpu") as key:
+    with open_key(path) as key:
+        key._require(Statement.CONFIRMATION)
         key.public_key()._require(Need.COSE, "an update")
         key._require_adopted()
         if key.remaining == 0:  # it must not keep a device from its updates

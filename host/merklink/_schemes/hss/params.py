@@ -32,6 +32,10 @@ HSS = Algorithm(
 class HssParams(StatefulParams):
     levels: tuple[ParameterSet, ...]
 
+    @property
+    def is_in_cnsa(self) -> bool:
+        return len(self.levels) == 1 and not self.experimental
+
     def engine(self, choice: str | Engine, threads: int | None = None) -> Engine:
         return engine_for(choice, self.levels, threads)
 

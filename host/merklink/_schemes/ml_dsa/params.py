@@ -18,6 +18,10 @@ _SEED_TAG = bytes([0x80, _SEED_BYTES])  # [0] IMPLICIT OCTET STRING
 class MlDsaParams(StatelessParams):
     algorithm: MlDsaSet
 
+    @property
+    def is_in_cnsa(self) -> bool:
+        return self.name == "ML-DSA-87"
+
     def generate(self, seed: bytes | None, identifier: bytes | None) -> bytes:
         seed = os.urandom(_SEED_BYTES) if seed is None else seed
         if identifier is not None or len(seed) != _SEED_BYTES:

@@ -32,6 +32,10 @@ class XmssParams(Params):
 class SigningParams(XmssParams, StatefulParams):
     """The seed is SP 800-208's S_XMSS and then SK_PRF. The identifier is the public SEED."""
 
+    @property
+    def is_in_cnsa(self) -> bool:
+        return True  # each of these has one tree
+
     def public_key(self, identifier: bytes, root: bytes) -> bytes:
         return self.set.number.to_bytes(NUMBER_BYTES, "big") + root + identifier
 
