@@ -104,7 +104,7 @@ def test_no_refusal_costs_an_index_or_a_file(sign, tmp_path):
     other = efi.hash_based_certificate(tmp_path, "other")
     before = set(tmp_path.iterdir())
     for arguments, reason in [
-        (["missing.efi"], "No such file"),
+        (["missing.efi"], "does not exist"),
         (["cut.efi"], "cut.efi is not a well-formed EFI image"),
         (["stale.efi"], "sbattach --signum 1 --remove"),
         (["full.efi"], "no room"),

@@ -132,7 +132,7 @@ def test_a_stateful_key_spends_nothing_that_it_cannot_record(cli, key_path):
 def test_a_stateless_key_still_signs_where_nothing_can_be_written(cli, monkeypatch):
     cli("keygen", "k", "--params", "ML-DSA-44")
     monkeypatch.setenv("XDG_STATE_HOME", "/dev/null/state")
-    assert "not in the key's log" in cli("sign", "k.key", "note").err
+    assert "not recorded" in cli("sign", "k.key", "note").err
 
 
 def test_what_another_program_signs_is_listed_under_the_public_key(cli, log):

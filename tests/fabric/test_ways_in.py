@@ -72,6 +72,7 @@ COMMANDS = {
     "verify": "a.pub file",
     "certify": "a.key --subject again -o again.crt",
     "split": "a.key part --count 1",
+    "agent": "a.key --socket s",
     "import": "old.prv --no-signature",
     "send": "--port none --key a.key file",
     "update create": "--key a.key --sequence 2 file -o 2.suit",

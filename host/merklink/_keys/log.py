@@ -21,7 +21,8 @@ from typing import NamedTuple
 
 from merklink._errors import InvalidInput
 from merklink._keys.statements import Use
-from merklink._storage.files import blaming, opened, state_dir
+from merklink._storage.database import Unusable
+from merklink._storage.files import opened, state_dir
 
 _FORMAT = 1
 _SKIPPED = "skipped"
@@ -64,9 +65,15 @@ class _Appender:
         try:
             while data := data[os.write(self._descriptor, data) :]:
                 pass  # the disk is full, as the next write will say
-        except OSError:
-            with blaming(self._path):
-                raise
+        except OSError as error:
+            raise _unwritable(self._path, error) from None
+
+
+def _unwritable(path: object, error: OSError) -> Unusable:
+    return Unusable(
+        f"cannot write the key's log, {path}: {error.strerror}; it and its folder must be "
+        "writable, with free space"
+    )
 
 
 class Log:
@@ -83,7 +90,10 @@ class Log:
 
     def reopen(self) -> None:
         """Done before each reservation, so that a log which was moved away is begun anew."""
-        self._file = _Appender(self.path)
+        try:
+            self._file = _Appender(self.path)
+        except OSError as error:
+            raise _unwritable(error.filename, error) from None
 
     def signed_if_possible(self, index: int | None, use: Use, digest: bytes) -> None:
         """A key that keeps no state here must also sign where nothing can be written."""
@@ -91,8 +101,8 @@ class Log:
             self.reopen()
             self.signed(index, use, digest)
             self._is_unsynced = True
-        except OSError as error:
-            _notices.warning("the signature is not in the key's log: %s", error)
+        except Unusable as error:
+            _notices.warning("the signature is not recorded: %s", error)
 
     def signed(self, index: int | None, use: Use, digest: bytes) -> None:
         # Spelt out, since json.dumps of the whole line would take a tenth of a signature's time.
@@ -107,7 +117,9 @@ class Log:
     def skipped(self, indexes: range, cause: str) -> None:
         if indexes:
             line = [_FORMAT, indexes.start, int(time.time()), _SKIPPED, cause, indexes.stop]
-            with suppress(OSError):  # then their use is unknown, which errs on the safe side
+            with suppress(
+                OSError, Unusable
+            ):  # then their use is unknown, which errs on the safe side
                 _Appender(self.path).append(json.dumps(line))
 
     def close(self) -> None:
