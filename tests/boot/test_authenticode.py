@@ -10,8 +10,9 @@ from merklink._pki import cms_reader, cms_writer, digests
 from merklink._pki.certificate import Certificate
 from merklink._pki.issue import issue
 from merklink.boot import _authenticode
-from merklink.boot._authenticode import issued, signatures
+from merklink.boot._authenticode import signatures
 from merklink.boot._pe import Image
+from merklink.boot._signers import path_to
 from pki import der
 
 SMALL = Image.parse(efi.small_image())
@@ -142,8 +143,8 @@ def test_rsa_certificates_chain_but_never_to_a_hash_based_key(sign, rsa, tmp_pat
     (signature,) = signatures(Image.read(Path("leaf.efi")))
     signature.verify()
     signer, root = signature.chain
-    assert issued(root, signer)
-    assert not issued(signer, root) and not issued(rival, signer)
+    assert path_to([root], signer, []) == [signer, root]
+    assert not path_to([signer], root, []) and not path_to([rival], signer, [])
 
     spki = Certificate.open("hbs.crt").spki
     fields = [spki if field == signer.spki else field for field in der.fields(signer.tbs)]
@@ -154,7 +155,7 @@ def test_rsa_certificates_chain_but_never_to_a_hash_based_key(sign, rsa, tmp_pat
         )
         bits = b"\x03\x82\x01\x01\x00" + Path("sig").read_bytes()
         certificate = Certificate.from_der(der.sequence(tbs, der.fields(signer.der)[1], bits))
-        assert issued(root, certificate) is expected
+        assert bool(path_to([root], certificate, [])) is expected
 
 
 def test_a_short_rsa_key_is_refused(sign, rsa, tmp_path):

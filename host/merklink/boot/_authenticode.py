@@ -56,7 +56,7 @@ class Signature:
     """An entry of an image's certificate table. Only `verify` says whether it is valid."""
 
     kind: Kind | None  # None if it is unreadable, or of another algorithm
-    chain: tuple[Certificate, ...]  # the signer's, then whatever came along; see `issued`
+    chain: tuple[Certificate, ...]  # the signer's, then whatever came along
     _signed: SignedData | None
     _fault: str | None
 
@@ -80,17 +80,6 @@ def signatures(image: Image) -> list[Signature]:
 
 def is_hash_based(certificate: Certificate) -> bool:
     return certificate.key is not None and table.is_hash_based(certificate.key._algorithm)
-
-
-def issued(issuer: Certificate, certificate: Certificate) -> bool:
-    """`Certificate.issued`, for RSA too.
-
-    RSA cannot vouch for a hash-based key, or whoever breaks RSA could make both signatures. For the
-    same reason, a key of a third kind, such as ML-DSA, vouches for nothing.
-    """
-    if issuer.key or certificate.key:
-        return is_hash_based(issuer) and issuer.issued(certificate)
-    return issuer.may_have_issued(certificate) and _rsa.signed(issuer, certificate)
 
 
 def sign(key: PrivateKey, chain: Sequence[Certificate], image: Image, out: Path) -> bytes:

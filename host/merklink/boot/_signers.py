@@ -5,10 +5,12 @@ from functools import cache
 from hashlib import sha256
 
 from merklink._pki.certificate import Certificate
+from merklink._pki.chains import BrokenChain, Walk
+from merklink._pki.cms_reader import MAX_CERTIFICATES
 from merklink._pki.issue import key_id_of
 from merklink._pki.signed_data import SignedData
 from merklink.boot import _rsa
-from merklink.boot._authenticode import is_hash_based, issued
+from merklink.boot._authenticode import is_hash_based
 
 # A store holds each certificate twice: as an entry, and in its history.
 parsed = cache(Certificate.from_der)
@@ -52,13 +54,18 @@ def path_to(
     for anchor in anchors:
         if anchor.may_sign and fingerprint(anchor) == fingerprint(signer):
             return [anchor]
-    paths, unused = [[signer]] if signer.may_sign else [], [*anchors, *offered]
-    for path in paths:
-        for issuer in list(unused):
-            has_room = issuer.path_length is None or issuer.path_length >= len(path) - 1
-            if has_room and issued(issuer, path[-1]):
-                if issuer in anchors:
-                    return [*path, issuer]
-                unused.remove(issuer)
-                paths.append([*path, issuer])
-    return None
+    walk = Walk(anchors, offered, has_signed=can_vouch, longest=MAX_CERTIFICATES)
+    try:
+        return walk.path_from(signer)
+    except BrokenChain:
+        return None
+
+
+def can_vouch(issuer: Certificate, other: Certificate) -> bool:
+    """`has_signed`, by a key of a kind that may stand above the other.
+
+    RSA cannot vouch for a hash-based key, or whoever breaks RSA could make both signatures. For the
+    same reason, a key of a third kind, such as ML-DSA, vouches for nothing.
+    """
+    is_fit = is_hash_based(issuer) or not (issuer.key or other.key)
+    return is_fit and has_signed(issuer, other)

@@ -1,0 +1,190 @@
+"""Following a chain of certificates from a signer up to a trusted one (RFC 5280, section 6)."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+from merklink._errors import InvalidSignature
+from merklink._keys.public import PublicKey
+from merklink._pki.certificate import MAX_CHAIN, Certificate
+
+# Of signatures by certificates that nobody trusts yet, since a stranger chooses those.
+MAX_CHECKS = 100
+
+HasSigned = Callable[[Certificate, Certificate], bool]  # takes the issuer first
+
+
+class BrokenChain(InvalidSignature):
+    """`fault` is a short code for the cause, such as "not-a-ca"."""
+
+    def __init__(self, fault: str, explanation: str) -> None:
+        super().__init__(explanation)
+        self.fault = fault
+
+
+def signing_keys(
+    trusted: Sequence[Certificate], offered: Sequence[Certificate], *, now: datetime | None = None
+) -> list[PublicKey]:
+    """The keys in `offered` that may sign. If there is none, raise the first one's BrokenChain.
+
+    Dates are checked only if `now` is given, since a board has no clock.
+    """
+    walk = Walk(trusted, offered, now=now)
+    keys, refusals = [], []
+    for certificate in offered:
+        try:
+            if not certificate.key:
+                why = certificate.flaw or "merklink does not have its algorithm"
+                raise BrokenChain("unknown-key", f"{certificate.subject} has no usable key: {why}")
+            walk.path_from(certificate)
+            keys.append(certificate.key)
+        except BrokenChain as refusal:
+            refusals.append(refusal)
+    if not keys:
+        raise refusals[0] if refusals else BrokenChain("no-issuer", "no certificate came along")
+    return keys
+
+
+class Walk:
+    """Searches `offered`, in any order, for chains. All its searches share one limit on work.
+
+    Only a CA's certificate delegates. Whether a trusted key may sign by itself is the caller's to
+    decide. `longest` does not count the trusted certificate.
+    """
+
+    def __init__(
+        self,
+        trusted: Sequence[Certificate],
+        offered: Sequence[Certificate],
+        *,
+        now: datetime | None = None,
+        has_signed: HasSigned = Certificate.signed,
+        longest: int = MAX_CHAIN,
+    ) -> None:
+        self._trusted = {each.der for each in trusted}
+        self._by_name: dict[bytes, dict[bytes, Certificate]] = {}
+        for each in (*trusted, *offered):
+            self._by_name.setdefault(each.subject_der, {}).setdefault(each.der, each)
+        self._now, self._has_signed, self._longest = now, has_signed, longest
+        self._checked: dict[tuple[bytes, bytes], bool] = {}
+        self._checks_left = MAX_CHECKS
+
+    def path_from(self, signer: Certificate) -> list[Certificate]:
+        """The shortest chain, from the signer's certificate to a trusted one, or BrokenChain."""
+        if refusal := _why_not_a_signer(signer) or self._why_out_of_date(signer):
+            raise refusal
+        if signer.der in self._trusted:
+            return [signer]
+        # Breadth first: no longer path to a certificate can pass a limit that the shortest fails.
+        paths, reached = [[signer]], {signer.der}
+        refusal = None
+        for path in paths:
+            for issuer in self._by_name.get(path[-1].issuer_der, {}).values():
+                if issuer.der in reached or not self._is_signed_by(issuer, path[-1]):
+                    continue
+                if objection := self._why_not_next(issuer, path):
+                    refusal = objection
+                elif issuer.der in self._trusted:
+                    return [*path, issuer]
+                else:
+                    reached.add(issuer.der)
+                    paths.append([*path, issuer])
+        raise self._out_of_work() or refusal or self._dead_end(paths[-1][-1])
+
+    def _is_signed_by(self, issuer: Certificate, certificate: Certificate) -> bool:
+        pair = issuer.der, certificate.der
+        if pair not in self._checked:
+            if issuer.der not in self._trusted:
+                self._checks_left -= 1
+                if self._checks_left < 0:
+                    return False
+            self._checked[pair] = self._has_signed(issuer, certificate)
+        return self._checked[pair]
+
+    def _why_not_next(self, issuer: Certificate, path: Sequence[Certificate]) -> BrokenChain | None:
+        if refusal := _why_not_an_issuer(issuer) or self._why_out_of_date(issuer):
+            return refusal
+        if issuer.path_length is not None and issuer.path_length < len(path) - 1:
+            return BrokenChain(
+                "path-length",
+                f"the certificate of {issuer.subject} has a path length of {issuer.path_length}, "
+                f"and this chain needs {len(path) - 1}",
+            )
+        if len(path) >= self._longest and issuer.der not in self._trusted:
+            return BrokenChain(
+                "too-long", f"the chain is over the limit of {self._longest} certificates"
+            )
+        return None
+
+    def _why_out_of_date(self, certificate: Certificate) -> BrokenChain | None:
+        whose = f"the certificate of {certificate.subject}"
+        if self._now and self._now > certificate.not_after:
+            return BrokenChain("expired", f"{whose} expired on {_told(certificate.not_after)}")
+        if self._now and self._now < certificate.not_before:
+            return BrokenChain(
+                "not-yet-valid", f"{whose} is not valid before {_told(certificate.not_before)}"
+            )
+        return None
+
+    def _out_of_work(self) -> BrokenChain | None:
+        if self._checks_left >= 0:
+            return None
+        return BrokenChain(
+            "too-much-work", f"no chain was found within the limit of {MAX_CHECKS} signature checks"
+        )
+
+    def _dead_end(self, last: Certificate) -> BrokenChain:
+        named = self._by_name.get(last.issuer_der, {}).values()
+        signers = [each for each in named if self._is_signed_by(each, last)]
+        if any(each.der == last.der for each in signers):
+            return BrokenChain(
+                "untrusted-root", f"the chain ends at {last.subject}, a root that is not trusted"
+            )
+        if signers:
+            return BrokenChain(
+                "loop", f"the chain runs in a loop at {last.subject}, and reaches nothing trusted"
+            )
+        if named:
+            return BrokenChain(
+                "bad-signature",
+                f"the certificate of {last.subject} was not signed by the key of {last.issuer}",
+            )
+        return BrokenChain(
+            "no-issuer",
+            f"the certificate of {last.subject} was issued by {last.issuer}, "
+            "which is neither trusted nor in the chain",
+        )
+
+
+def _why_not_a_signer(certificate: Certificate) -> BrokenChain | None:
+    if certificate.may_sign:
+        return None
+    return _why_unsound(certificate) or BrokenChain(
+        "key-usage", f"the key usage of {certificate.subject} does not allow signing"
+    )
+
+
+def _why_not_an_issuer(certificate: Certificate) -> BrokenChain | None:
+    if certificate.may_issue:
+        return None
+    if refusal := _why_unsound(certificate):
+        return refusal
+    if not certificate.is_ca:
+        return BrokenChain(
+            "not-a-ca", f"{certificate.subject} is not a CA, so it may not issue certificates"
+        )
+    return BrokenChain(
+        "key-usage", f"the key usage of {certificate.subject} does not allow issuing certificates"
+    )
+
+
+def _why_unsound(certificate: Certificate) -> BrokenChain | None:
+    if not (certificate.flaw or certificate.has_unknown_critical):
+        return None
+    return BrokenChain(
+        "malformed" if certificate.flaw else "critical-extension",
+        f"the certificate of {certificate.subject} allows nothing: {certificate.powerless}",
+    )
+
+
+def _told(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d at %H:%M:%S %Z}"
