@@ -61,17 +61,54 @@ def test_only_one_tree_has_a_bare_form(cli, params, cause):
         assert cause in cli(*call.split(), "--format", "lms", status=2).err
 
 
-def test_the_c_array_compiles_to_the_key(cli):
-    Path("k.pub").rename("2 new-key\u00e9*.pub")
-    for _ in range(2):
-        cli("export", "2 new-key\u00e9*.pub", "--format", "c", "-o", "key.h")
-    name = "key_2_new_key___pub_key"
-    program = '#include <stdio.h>\n#include "key.h"\n'
-    program += f"int main(void) {{ fwrite({name}, 1, {name}_len, stdout); }}"
+@pytest.mark.parametrize(
+    ("params", "hash", "is_refused"),
+    [
+        ("10/8", "sha256", False),
+        ("5/8", "sha256", True),
+        ("10/1", "sha256", True),
+        ("10/8", "sha256-192", True),
+    ],
+)
+def test_a_key_that_mbed_tls_would_refuse_gets_a_warning(cli, params, hash, is_refused):
+    cli("keygen", "other", "--params", params, "--hash", hash)
+    for call in "export other.pub -o x", "sign other.key note":
+        assert ("would refuse" in cli(*call.split(), "--format", "lms").err) == is_refused
+    assert ("would refuse" in cli("export", "other.pub", "--format", "c").out) == is_refused
+
+
+def test_the_c_arrays_of_two_keys_compile_into_one_program(cli):
+    cli("keygen", "deep", "--params", "5/1,5/1")
+    for _ in range(2):  # each replaces its own output
+        cli("export", "k.pub", "--format", "c", "-o", "k.h")
+        cli("export", "deep.pub", "--format", "c", "--prefix", "deep_", "-o", "deep.h")
+    assert "lms_pub_key" not in Path("deep.h").read_text()
+    names = "raw_pub_key", "lms_pub_key", "deep_raw_pub_key"
+    writes = "".join(f"fwrite({name}, 1, {name}_len, stdout);" for name in names)
+    program = f'#include <stdio.h>\n#include "k.h"\n#include "deep.h"\nint main(void) {{{writes}}}'
     subprocess.run(
         ["cc", "-Wall", "-Werror", "-xc", "-", "-o", "show"], input=program.encode(), check=True
     )
-    assert subprocess.check_output(["./show"]) == Path("2 new-key\u00e9*.pub").read_bytes()
+    raw, deep = Path("k.pub").read_bytes(), Path("deep.pub").read_bytes()
+    assert subprocess.check_output(["./show"]) == raw + raw[4:] + deep
+
+
+def test_c_source_with_more_than_the_key_is_kept(cli):
+    Path("k.c").write_text(cli("export", "k.pub", "--format", "c").out + "int mine;\n")
+    assert "--force" in cli("export", "k.pub", "--format", "c", "-o", "k.c", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("format", "prefix", "cause"),
+    [
+        ("c", "2nd_", "cannot start a name"),
+        ("c", "new-key", "cannot start a name"),
+        ("c", "cl\u00e9", "cannot start a name"),
+        ("pem", "new_", "goes with --format c"),
+    ],
+)
+def test_a_wrong_prefix_is_refused(cli, format, prefix, cause):
+    assert cause in cli("export", "k.pub", "--format", format, "--prefix", prefix, status=2).err
 
 
 def test_keygen_cnsa(cli, monkeypatch):

@@ -37,7 +37,14 @@ from merklink._storage.whole_files import write_whole
     show_default=True,
     help="pem (text) and der (binary) are the X.509 forms that most tools read. cose is a COSE "
     "key, in CBOR. raw is the key's bytes alone, as in an LMS .pub file. lms is the bare form "
-    "that Mbed TLS takes, of an LMS key with one tree. c is the raw bytes as a C array.",
+    "that Mbed TLS takes, of an LMS key with one tree. c is C source, with the array raw_pub_key "
+    "and, for a key that has a bare form, lms_pub_key.",
+)
+@click.option(
+    "--prefix",
+    metavar="TEXT",
+    default="",
+    help="With --format c, start each name with this, so that one program can hold several keys.",
 )
 @click.option(
     "--params",
@@ -50,7 +57,9 @@ from merklink._storage.whole_files import write_whole
 )
 @passphrase_option
 @force_option
-def command(key_path: Path, format: str, params: str | None, out: Path | None, force: bool) -> None:
+def command(
+    key_path: Path, format: str, prefix: str, params: str | None, out: Path | None, force: bool
+) -> None:
     """Write a public key in another format, such as PEM.
 
     KEY is the file to take the public key from: a private key (NAME.key), a public key, a
@@ -60,8 +69,10 @@ def command(key_path: Path, format: str, params: str | None, out: Path | None, f
     \b
       merklink export alice.key --format raw -o alice.pub
     """
+    if prefix and format != "c":
+        raise click.UsageError("--prefix goes with --format c.")
     key = _public_key(key_path, params, format)
-    encoded = _encoded(key, format, key_path)
+    encoded = _encoded(key, format, prefix)
     if format == "raw" and key._file_format != "raw":
         remedy = (
             "give `verify` its name with --scheme, and `export` with --params"
@@ -81,12 +92,12 @@ def command(key_path: Path, format: str, params: str | None, out: Path | None, f
         click.echo(encoded, nl=False)
 
 
-def _encoded(key: PublicKey, format: str, path: Path) -> bytes:
+def _encoded(key: PublicKey, format: str, prefix: str) -> bytes:
     if format == "lms":
         bare_lms.require_one_tree(key)
         return bare_lms.bare(key.public_bytes("raw"))
     if format == "c":
-        return c_array.source_of(key, path.stem).encode()
+        return c_array.source_of(key, prefix).encode()
     return key.public_bytes(cast(Format, format))
 
 

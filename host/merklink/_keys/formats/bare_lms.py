@@ -1,18 +1,40 @@
 """LMS as Mbed TLS takes it: without HSS's count of levels before a key or a signature."""
 
+import logging
+
 from merklink._errors import InvalidInput
 from merklink._keys.public import PublicKey
 from merklink._schemes.hss.params import HSS
 
 _COUNT_BYTES = 4
+_MBED_TLS_SET = "10/8", "sha256"  # its only one, as of 4.1
+_REMEDY = "`merklink keygen NAME --params 10/8`"
+
+
+def is_one_tree(key: PublicKey) -> bool:
+    return key._algorithm is HSS and key.levels == 1
+
+
+def suits_mbed_tls(key: PublicKey) -> bool:
+    return is_one_tree(key) and (key.params, key.hash) == _MBED_TLS_SET
 
 
 def require_one_tree(key: PublicKey) -> None:
-    if key._algorithm is not HSS or key.levels != 1:
+    """A tree that Mbed TLS would refuse gets only a warning, since other verifiers take it."""
+    if not is_one_tree(key):
         kind = f"has {key.levels} levels" if key._algorithm is HSS else f"is {key.params}"
         raise InvalidInput(
             f"--format lms is for an LMS key of one tree, and this one {kind}; make such a key "
-            "with `merklink keygen NAME --params 10/8`"
+            f"with {_REMEDY}"
+        )
+    if not suits_mbed_tls(key):
+        logging.getLogger("merklink").warning(
+            "Mbed TLS 4.1 takes only %s with %s, and would refuse this key, which is %s with %s; "
+            "make one for it with %s",
+            *_MBED_TLS_SET,
+            key.params,
+            key.hash,
+            _REMEDY,
         )
 
 
