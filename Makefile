@@ -44,7 +44,7 @@ test-python: $(VENV)/dev test-tools
 	$(BIN)/pytest -q -n 2 --dist worksteal
 
 test-long: $(VENV)/dev test-tools
-	@tools/provide chromium
+	@tools/provide chromium sshd
 	$(BIN)/pytest -q -n 2 -m long --timeout 0 --ignore tests/install
 
 # Installs into new environments, so it needs a package index.

@@ -58,6 +58,7 @@ nav:
       - The ESP32: start/esp32.md
   - Guides:
       - Keys and backups: guides/keys.md
+      - A key for releases: guides/releases.md
       - The link: guides/link.md
       - Updates: guides/updates.md
       - Attestation: guides/attestation.md
@@ -87,6 +88,7 @@ nav:
       - Registers: reference/registers.md
       - Formats: reference/formats.md
       - Key files: reference/key-files.md
+      - The agent: reference/agent.md
       - The link's commands: reference/link.md
       - The link's protocol: reference/link-protocol.md
       - Updates: reference/updates.md

@@ -54,7 +54,8 @@ class KeyRefused(MerklinkError):
 
     `reason` is `spent` if the key has no signatures left, `not-adopted` if it came from another
     machine, `stale-copy` if its file is an old copy, and `damaged` if its file or this machine's
-    record of it is damaged. For any other cause it is `key-refused`.
+    record of it is damaged. It is `locked` or `wrong-passphrase` for want of the key's passphrase,
+    and `wrong-purpose` if the key is bound to another use. The manual lists the rarer codes.
     """
 
     exit_status = 3
@@ -69,7 +70,7 @@ class EngineError(MerklinkError):
 
 
 class LinkError(MerklinkError):
-    """A serial port, a bridge or the other board cannot be reached."""
+    """A serial port, a bridge, the other board or an agent cannot be reached."""
 
     exit_status = 4
     reason = "link-failed"

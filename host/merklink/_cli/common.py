@@ -47,6 +47,8 @@ def key_name(_ctx: click.Context, _argument: click.Parameter, name: str) -> str:
 
 def printable(text: str) -> str:
     """Escape whatever could drive a terminal, line breaks included."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
