@@ -78,6 +78,17 @@ def test_the_command_unlocks_once_and_cleans_up(cli):
     assert cli("sign", AGENT, "note", "--json", status=4).json["reason"] == "no-agent"
 
 
+def test_a_peer_that_hangs_up_ends_neither_command(cli):
+    cli("keygen", "k", "--params", "5/2")
+    with agent_command("--max-bytes=1000"):
+        with connection() as raw:
+            raw.shutdown(socket.SHUT_RD)
+            Wire(raw).send_fields(request="status")
+        call = [sys.executable, "-m", "merklink", "sign", AGENT, "-"]
+        refused = subprocess.run(call, input=bytes(8 << 20), capture_output=True)
+        assert refused.returncode == 2 and b"at most 1,000 bytes" in refused.stderr
+
+
 def test_it_replaces_no_file_and_names_a_path_that_is_too_long(cli, key_path):
     assert "not a socket" in cli("agent", key_path, "--socket", "note", status=2).err
     assert "shorter" in cli("agent", key_path, "--socket", "s" * 200, status=2).err

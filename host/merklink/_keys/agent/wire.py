@@ -39,7 +39,9 @@ class Wire:
 
     def send(self, frame: bytes) -> None:
         self._connection.settimeout(self.frame_seconds)
-        self._connection.sendall(len(frame).to_bytes(_LENGTH_BYTES, "big") + frame)
+        # Without the flag, a peer that has hung up would end this whole process by SIGPIPE.
+        length = len(frame).to_bytes(_LENGTH_BYTES, "big")
+        self._connection.sendall(length + frame, socket.MSG_NOSIGNAL)
 
     def receive(self) -> bytes:
         deadline = self.frame_seconds and time.monotonic() + self.frame_seconds
