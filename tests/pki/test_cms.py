@@ -50,7 +50,7 @@ def test_a_chain_comes_along_in_any_order(cli, hierarchy):
     assert parsed().signer == Certificate.open("signer.crt") and len(parsed().certificates) == 2
     assert cli("verify", "signer.crt", "image", "--json").json["index"] == 0
     assert "subject    CN=signer" in cli("info", "image.p7s").out
-    assert "another signer, CN=signer" in cli("verify", "root.crt", "image", status=1).err
+    assert "another signer, CN=signer" in cli("verify", "root.pub", "image", status=1).err
 
 
 def test_a_wrong_call_spends_no_index(cli, hierarchy, index_of):

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -123,3 +124,37 @@ def test_it_signs_with_our_ml_dsa_key(cli, openssl):
     cli("keygen", "a", "--params", "ML-DSA-87")
     openssl("pkeyutl -sign -inkey a.key -rawin -in image -out image.sig")
     cli("verify", "a.pub", "image")
+
+
+CA = "basicConstraints=critical,CA:true"
+
+
+@pytest.mark.parametrize(
+    ("root", "middle", "days_ahead", "its_refusal", "ours"),
+    [
+        (CA, CA, 1, None, None),
+        (f"{CA},pathlen:1", f"{CA},pathlen:0", 1, None, None),
+        (f"{CA},pathlen:0", CA, 1, "path length constraint exceeded", "path length of 0"),
+        (CA, "basicConstraints=CA:false", 1, "invalid CA", "is not a CA"),
+        (CA, f"{CA}\nkeyUsage=digitalSignature", 1, "invalid CA", "key usage"),
+        (CA, f"{CA}\n1.2.3=critical,DER:0500", 1, "unhandled critical", "critical extension"),
+        (CA, CA, 15, "has expired", "CN=Root expired"),
+        (CA, CA, -1, "not yet valid", "not valid before"),
+    ],
+)
+def test_we_judge_a_chain_as_it_does(cli, openssl, root, middle, days_ahead, its_refusal, ours):
+    for name, issuer, days, extensions in (
+        ("Root", "-key Root.key", 10, root),
+        ("Middle", "-CA Root.crt -CAkey Root.key", 20, middle),
+        ("signer", "-CA Middle.crt -CAkey Middle.key", 20, "keyUsage=digitalSignature"),
+    ):
+        Path("extensions").write_text(extensions)
+        openssl(f"genpkey -algorithm {QUICK} -out {name}.key -outpubkey {name}.pub")
+        fields = f"-subj /CN={name} -days {days} -force_pubkey {name}.pub -extfile extensions"
+        openssl(f"x509 -new {issuer} {fields} -out {name}.crt")
+    openssl(f"{SIGN} -md sha256 -certfile Middle.crt -outform DER")
+    Path("Root.crt").rename("root.crt")
+    at = datetime.now(timezone.utc) + timedelta(days_ahead)
+    openssl(f"{CHECK} image -attime {at.timestamp():.0f}", refusal=its_refusal)
+    done = cli("verify", "root.crt", "image", f"--at={at:%Y-%m-%dT%H:%M:%S}", status=bool(ours))
+    assert (ours or "") in done.err

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from datetime import datetime, timezone
 from pathlib import Path
 
 import click
@@ -25,6 +26,7 @@ from merklink._cli.signature_files import (
     is_named_as_message,
 )
 from merklink._cli.verify_attempts import Attempt, cms_attempts, first_valid, raw_attempts
+from merklink._cli.verify_chains import Delegation
 from merklink._cli.verify_mistakes import refuse_a_wrong_call
 from merklink._errors import InvalidInput, InvalidSignature, UnsupportedCms
 from merklink._keys.formats.kinds import MAX_CMS_BYTES, MAX_FILE_BYTES, Kind, kind_of, unspelt
@@ -59,6 +61,25 @@ def _no_third_argument(ctx: click.Context, _argument: click.Parameter, extra: li
     help="The parameter set of a raw key that does not name its own, such as ML-DSA-65 or "
     "XMSSMT-SHA2_20/2_256. A key of any other set is refused.",
 )
+@click.option(
+    "--cert",
+    "certificates",
+    metavar="FILE",
+    type=PATH,
+    multiple=True,
+    help="The signer's certificate, if NAME.pub is a CA's and the signature does not carry it. "
+    "Repeat the option to add the certificates of its issuers.",
+)
+@click.option(
+    "--at",
+    metavar="DATE",
+    type=click.DateTime(),
+    help="Check the dates of a chain as of this time in UTC, such as 2027-03-01 or "
+    "2027-03-01T12:00:00.  [default: now]",
+)
+@click.option(
+    "--ignore-dates", is_flag=True, help="Do not check the dates of a chain's certificates."
+)
 @context_option
 @click.option(
     "--to",
@@ -83,6 +104,9 @@ def command(
     signature_path: Path | None,
     format: str | None,
     scheme: str | None,
+    certificates: tuple[Path, ...],
+    at: datetime | None,
+    ignore_dates: bool,
     context: bytes,
     to: Path | None,
     out: Path | None,
@@ -100,12 +124,15 @@ def command(
     signature, so it needs no other file. Nor does a signed link message named *.cose, as `merklink
     sign --format message` makes it.
 
-    NAME.pub may be a public key in any format, or a certificate. Only the key in a certificate is
-    used: its issuer and its dates are not checked.
+    NAME.pub may be a public key in any format, or a certificate. Its own key is trusted as it is,
+    whatever the certificate's issuer and dates. A CA's certificate also vouches for any signer
+    with a chain of certificates up to it, none of which may have expired. The chain comes from
+    FILE.p7s or from --cert. Revocation is not checked.
 
     \b
     Examples:
       merklink verify alice.pub firmware.bin
+      merklink verify root.crt firmware.bin --cert release.crt
       merklink verify alice.pub report.txt.cose -o report.txt
     """
     is_message = _is_message(file, signature_path, format)
@@ -115,12 +142,17 @@ def command(
         raise click.UsageError("--context is for a bare signature; give --format raw.")
     if scheme and is_message:
         raise click.UsageError("--scheme is not for a message; give a key that names its set.")
+    if certificates and is_message:
+        raise click.UsageError("--cert is not for a message; give the sender's own key.")
+    if at and ignore_dates:
+        raise click.UsageError("Give either --at or --ignore-dates.")
     if not out:
         warn_if_given("force", because="without --out")
     try:
         if is_message:
             from merklink._cli.verify_message import verify_message_file
 
+            warn_if_given("at", "ignore_dates", because="on a message")
             verify_message_file(
                 key_path,
                 file,
@@ -137,7 +169,9 @@ def command(
             keys = (
                 [open_as_set(key_path, scheme, "--scheme")] if scheme else open_as_any_set(key_path)
             )
-            _verify(keys, file, paths, format, context, engine, experimental, as_json)
+            now = at.replace(tzinfo=timezone.utc) if at else datetime.now(timezone.utc)
+            delegation = Delegation.of(key_path, certificates, None if ignore_dates else now)
+            _verify(keys, delegation, file, paths, format, context, engine, experimental, as_json)
     except (InvalidInput, InvalidSignature, FileNotFoundError):
         # Only now, for a key or a signature is as good a thing to sign as any.
         with suppress(OSError):
@@ -166,6 +200,7 @@ def _candidates(file: Path, format: str | None) -> list[Path]:
 
 def _verify(
     keys: list[PublicKey],
+    delegation: Delegation,
     file: Path,
     paths: list[Path],
     format: str | None,
@@ -183,10 +218,12 @@ def _verify(
             content = read_at_most(path, MAX_CMS_BYTES)
             try:
                 if _is_cms(path, content, format):
-                    attempts = cms_attempts(keys, content, chosen, is_alone=path == file)
+                    attempts = cms_attempts(
+                        keys, delegation, content, chosen, is_alone=path == file
+                    )
                 else:
                     attempts = raw_attempts(
-                        keys, unspelt(content), context, file, chosen, experimental
+                        keys, delegation, unspelt(content), context, file, chosen, experimental
                     )
                 valid.append(first_valid(attempts, message))
             except InvalidSignature as error:
@@ -202,10 +239,14 @@ def _verify(
     key = valid[0].key
     index = key._index_of(valid[0].signature)
     detail = key.params if index is None else f"index {index}"
+    chain = valid[0].chain() if valid[0].chain else None
+    if not chain:
+        warn_if_given("at", "ignore_dates", because="on a signature by the trusted key itself")
+    signer = f" by {chain[0]}" if chain else ""
     report(
         as_json,
-        {**stopwatch.fields(), "valid": True, "index": index},
-        printable(f"{file}: valid signature, {detail} ({stopwatch})"),
+        {**stopwatch.fields(), "valid": True, "index": index, "chain": chain},
+        printable(f"{file}: valid signature{signer}, {detail} ({stopwatch})"),
     )
 
 

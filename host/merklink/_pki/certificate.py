@@ -1,7 +1,7 @@
 """Reading an X.509 certificate (RFC 5280), whatever its algorithms."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from typing import Any
@@ -117,6 +117,13 @@ def read_certificates(content: bytes) -> list[Certificate]:
     """
     with der.reading("a certificate", InvalidInput):
         return [_parse(each) for each in _encoded_certificates(content)]
+
+
+def first_certificate(content: bytes) -> Certificate | None:
+    """None if it cannot be read. Those after it may be anything."""
+    with suppress(InvalidInput), der.reading("a certificate", InvalidInput):
+        return _parse(_encoded_certificates(content)[0])
+    return None
 
 
 def read_chain(content: bytes) -> list[Certificate]:
