@@ -63,6 +63,7 @@ nav:
       - Updates: guides/updates.md
       - Attestation: guides/attestation.md
       - A boot chain: guides/boot.md
+      - Other boot loaders: guides/other-boot-loaders.md
       - Certificates: guides/certificates.md
       - SLH-DSA: guides/slh-dsa.md
       - ML-DSA: guides/ml-dsa.md
