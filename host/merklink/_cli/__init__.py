@@ -21,6 +21,7 @@ _COMMANDS = {
     "split": "Move some of a key's unused signatures into a second key file.",
     "passphrase": "Add, change or remove a key's passphrase.",
     "log": "List what a key has signed.",
+    "audit": "Look for a repeated index in a folder of signatures.",
     "agent": "Hold a key open, and sign for other processes.",
     "import": "Take over a private key that cisco/hash-sigs made.",
     "sim": "Offer two serial ports, joined by a simulated BLE link.",

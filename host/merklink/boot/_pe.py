@@ -7,6 +7,7 @@ checksum, the table and its address.
 
 import stat
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ MAX_IMAGE_SIZE = 512 << 20
 MAX_TABLE_SIZE = 1 << 20
 MAX_SIGNATURES = 16
 
+_HEADERS_BYTES = 512  # enough to reach the certificate table's address
 _WIN_CERTIFICATE = struct.Struct("<IHH")  # dwLength, wRevision, wCertificateType
 _REVISION_2_SIGNED_DATA = (0x200, 2)
 
@@ -101,6 +103,20 @@ class Image:
         WORD.pack_into(file, self.checksum_at, 0)
         WORD.pack_into(file, self.checksum_at, _checksum(memoryview(file)))
         return file
+
+
+def entries_of(read: Callable[[int, int], bytes], size: int) -> tuple[bytes, ...]:
+    """Only an image's signatures, however long it is. `read` takes a start and a stop."""
+    try:
+        coff_at = DOS_HEADER.unpack(read(0, min(size, DOS_HEADER.size)))[1]
+        head = read(coff_at, min(size, coff_at + _HEADERS_BYTES)) if coff_at < size else b""
+        at = Headers.at(memoryview(head), 0).directory_at if head.startswith(MAGIC) else None
+        table_at, table_size = DIRECTORY.unpack_from(head, at) if at else (0, 0)
+    except (struct.error, KeyError):
+        return ()
+    if table_size % ALIGNMENT:
+        raise MalformedImage(f"its certificate table is not aligned to {ALIGNMENT} bytes")
+    return _entries(memoryview(read(table_at, table_at + table_size))) if table_size else ()
 
 
 def _padding(length: int) -> bytes:

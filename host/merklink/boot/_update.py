@@ -127,13 +127,13 @@ def is_update(head: bytes) -> bool:
 
 def lists_in(encoded: bytes) -> bytes:
     """Of anyone's update, whose signature goes unchecked."""
-    return encoded[_signature_span(encoded).stop :]
+    return encoded[signature_span(encoded, len(encoded)).stop :]
 
 
-def _signature_span(encoded: bytes) -> slice:
+def signature_span(head: bytes, size: int) -> slice:
     start = _TIME.size + _WIN_CERTIFICATE.size
-    end = _TIME.size + _WIN_CERTIFICATE.unpack_from(encoded, _TIME.size)[0]
-    if not start < end <= len(encoded):
+    end = _TIME.size + _WIN_CERTIFICATE.unpack_from(head, _TIME.size)[0]
+    if not start < end <= size:
         raise InvalidInput("it is truncated")
     return slice(start, end)
 
@@ -145,7 +145,7 @@ def _parse(encoded: bytes) -> tuple[datetime, SignedData, bytes]:
         raise InvalidInput("it is not a signed update; `merklink boot update` makes one")
     moment = _TIME.unpack_from(encoded)
     try:
-        span = _signature_span(encoded)
+        span = signature_span(encoded, len(encoded))
         if not encoded.startswith(_TIME.pack(*moment)):
             raise InvalidSignature("its time has a fraction or a zone")
         return datetime(*moment), cms_reader.parse(encoded[span]), encoded[span.stop :]

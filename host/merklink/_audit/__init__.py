@@ -1,0 +1,1 @@
+"""Finding a one-time key that has signed twice, from signatures alone."""

@@ -1,0 +1,102 @@
+"""Noting what each one-time key has signed, and which have signed more than one thing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from merklink._audit.containers import signatures_in
+from merklink._audit.folders import files_in, opened
+from merklink._audit.ownership import is_by
+from merklink._audit.uses import OneTimeKey, Use
+from merklink._encoding import der
+from merklink._errors import InvalidInput, InvalidSignature
+from merklink._keys.public import PublicKey
+
+_UNREADABLE = (OSError, InvalidInput, InvalidSignature, *der.MALFORMED)
+_MOST_COMPARED = 16  # a key that starts over in every CI job may have thousands of versions
+
+
+@dataclass(frozen=True)
+class Repeat:
+    key: OneTimeKey
+    versions: list[list[str]]  # for each thing that it signed, the files that have that signature
+
+
+@dataclass
+class Survey:
+    files: int = 0  # with a signature in them
+    other_files: int = 0
+    signatures: int = 0  # copies included
+    without_index: int = 0
+    skipped: dict[str, str] = field(default_factory=dict)  # the cause, by path
+    _keys: dict[bytes, tuple[OneTimeKey, dict[bytes, list[str]]]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, folders: Iterable[Path]) -> "Survey":
+        survey = cls()
+        for path in files_in(folders, survey.skipped.__setitem__):
+            survey._read(path)
+        return survey
+
+    def repeats(self) -> Iterator[Repeat]:
+        for key, files_by_sample in self._keys.values():
+            if len(files_by_sample) > 1 and len(versions := _versions(key, files_by_sample)) > 1:
+                yield Repeat(key, versions)
+
+    def _read(self, path: str) -> None:
+        before = self.signatures
+        try:
+            with opened(path) as file:
+                for found in signatures_in(file):
+                    self._note(found.uses(), path)
+        except _UNREADABLE as error:
+            self.skipped[path] = _cause_of(error)
+        else:
+            self.files += self.signatures > before
+            self.other_files += self.signatures == before
+
+    def _note(self, uses: list[Use], path: str) -> None:
+        self.signatures += 1
+        self.without_index += not uses
+        for key, sample in uses:
+            files = self._keys.setdefault(key.path, (key, {}))[1].setdefault(sample, [])
+            if files[-1:] != [path]:
+                files.append(path)
+
+
+def is_repeat_by(key: PublicKey, repeat: Repeat) -> bool | None:
+    """One signature that verifies shows whose tree it is. None if some cannot be checked."""
+    is_in_doubt = False
+    for path in (path for files in repeat.versions for path in files):
+        try:
+            with opened(path) as file:
+                verdicts = [
+                    is_by(key, found, Path(path))
+                    for found in signatures_in(file)
+                    if any(use.key.path == repeat.key.path for use in found.uses())
+                ]
+        except _UNREADABLE:
+            verdicts = []
+        if any(verdicts):
+            return True
+        is_in_doubt |= None in verdicts or not verdicts
+    return None if is_in_doubt else False
+
+
+def _versions(key: OneTimeKey, files_by_sample: dict[bytes, list[str]]) -> list[list[str]]:
+    """A damaged copy goes with its original."""
+    versions: list[tuple[Use, list[str]]] = []
+    for sample, files in files_by_sample.items():
+        alike = (held for use, held in versions[:_MOST_COMPARED] if not use.repeats(sample))
+        if original := next(alike, None):
+            original += files
+        else:
+            versions.append((Use(key, sample), list(files)))
+    return [files for _, files in versions]
+
+
+def _cause_of(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    is_ours = isinstance(error, InvalidInput | InvalidSignature)
+    return str(error) if is_ours else "it starts as a signed file does, but is malformed"
