@@ -96,6 +96,7 @@ nav:
       - SUIT envelopes: reference/suit.md
       - Attestation: reference/attestation.md
       - The boot chain: reference/boot.md
+      - Auditing signatures: reference/audit.md
       - Builds: reference/builds.md
   - Design:
       - How hash-based signatures work: design/signatures.md
