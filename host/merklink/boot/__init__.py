@@ -1,3 +1,18 @@
 """A boot chain: a trust store in UEFI's formats, and the check of each stage against it."""
 
-__all__: list[str] = []
+from merklink.boot._chain import Verdict
+from merklink.boot._change import Change
+from merklink.boot._signing import SignedStage, sign_stage
+from merklink.boot._trust_store import AppliedUpdate, Contents, Entry, StageRefused, TrustStore
+
+__all__ = [
+    "AppliedUpdate",
+    "Change",
+    "Contents",
+    "Entry",
+    "SignedStage",
+    "StageRefused",
+    "TrustStore",
+    "Verdict",
+    "sign_stage",
+]

@@ -27,13 +27,20 @@ _NAMES = {"hash-based": "hash-based", "rsa": "RSA"}
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether one file of a stage may boot, and why."""
+
     stage: str
+    """The path of the stage."""
     file: str
-    reason: str | None  # of a refusal
+    """The same, or the path of an overlay's `.hwh` or `.dtbo`."""
+    reason: str | None
+    """The code of a refusal, or else `None`."""
     explanation: str
+    """Why it may boot or may not, for people."""
 
     @property
     def valid(self) -> bool:
+        """Whether the file may boot."""
         return self.reason is None
 
 
@@ -92,7 +99,7 @@ def _unsigned(trust: Trust, stage: Stage) -> Refused:
     if not stage.is_overlay:
         return Refused(
             "unsigned",
-            f"{lacks}, and its hash is not in db; sign it with `merklink sign --format cms`",
+            f"{lacks}, and its hash is not in db; sign it with `merklink boot sign`",
         )
     if trust.allowed.of_stage(stage.to_revoke):
         return Refused(

@@ -1,6 +1,7 @@
 """Turning users' files into entries, and entries into words."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from merklink._encoding import pem
 from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.formats.kinds import Kind, kind_of, noun_for, unspelt
 from merklink._pki.certificate import Certificate, read_certificates
-from merklink._storage.files import read_at_most
+from merklink._storage.files import StrPath, read_at_most
 from merklink.boot._lists import Entry, EntryType, decode_lists, starts_a_list
 from merklink.boot._pe import Image, is_image
 from merklink.boot._signers import parsed, why_powerless
@@ -24,6 +25,13 @@ _ATTRIBUTES_BYTES = 4  # in front of a variable, in efivarfs
 _MOST_NAMED = 4
 
 _log = logging.getLogger("merklink")
+
+
+Paths = StrPath | Iterable[StrPath]
+
+
+def paths_of(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else list(map(Path, paths))
 
 
 def entries_for(

@@ -8,7 +8,7 @@ _COMMANDS = {
     "apply": "Apply a signed change to the trust store.",
     "show": "Show the trust store.",
     "export": "Write the trust store as EFI signature lists.",
-    "sign": "Sign an EFI binary, or the files of an overlay as one.",
+    "sign": "Sign a boot stage, such as an EFI binary, an overlay or a kernel.",
     "verify": "Check each STAGE in order, and name the first that fails.",
 }
 

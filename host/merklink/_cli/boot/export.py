@@ -7,8 +7,8 @@ from merklink._cli.common import force_option, json_option, printable, report
 from merklink._safeguards.outputs import writable
 from merklink._storage.files import read_at_most
 from merklink._storage.whole_files import write_whole
+from merklink.boot import TrustStore
 from merklink.boot._lists import encode_lists, starts_a_list
-from merklink.boot._store import Store
 
 
 @click.command("export")
@@ -16,13 +16,13 @@ from merklink.boot._store import Store
 @store_option
 @force_option
 @json_option
-def command(folder: Path, store: Store, force: bool, as_json: bool) -> None:
+def command(folder: Path, store_folder: Path | None, force: bool, as_json: bool) -> None:
     """Write PK.esl, KEK.esl, db.esl and dbx.esl into FOLDER.
 
     Each file holds one list of the trust store, in the format that UEFI tools read (an EFI
     signature list). Revoked entries are left out of KEK.esl and db.esl.
     """
-    state = store.read()
+    state = TrustStore(store_folder)._store.read()
     folder.mkdir(parents=True, exist_ok=True)
     paths = {variable: folder / f"{variable.value}.esl" for variable in state.trust.variables}
     places = {

@@ -5,10 +5,7 @@ import click
 
 from merklink._cli.boot.common import FILE, store_option
 from merklink._cli.common import json_option, printable, report
-from merklink.boot._entries import entries_for, warn_of_the_powerless
-from merklink.boot._rules import State
-from merklink.boot._store import Store
-from merklink.boot._trust import Variable
+from merklink.boot import TrustStore
 
 _certificate_option = partial(click.option, metavar="FILE", type=FILE, multiple=True)
 
@@ -32,7 +29,7 @@ def command(
     kek: tuple[Path, ...],
     db: tuple[Path, ...],
     dbx: tuple[Path, ...],
-    store: Store,
+    store_folder: Path | None,
     as_json: bool,
 ) -> None:
     """Make a trust store. From then on, only signed updates can change it.
@@ -41,10 +38,7 @@ def command(
     lists (.esl) or a signed UEFI update, whose entries are then taken. You can repeat --kek, --db
     and --dbx. `merklink boot --help` explains the four lists.
     """
-    files = dict(zip(Variable, ([pk], kek, db, dbx), strict=True))
-    content = {name: list(entries_for(name, files[name])) for name in Variable}
-    state = State.first(content)
-    store.create(state)
-    warn_of_the_powerless(Variable.DB, content[Variable.DB])
-    text = f"Made the trust store {store.folder}, whose PK is {state.trust.pk.subject}"
-    report(as_json, {"store": str(store.folder), "version": state.version}, printable(text))
+    store = TrustStore.create(store_folder, pk=pk, kek=kek, db=db, dbx=dbx)
+    contents = store.contents()
+    text = f"Made the trust store {store.folder}, whose PK is {contents.variables['PK'][0].subject}"
+    report(as_json, {"store": str(store.folder), "version": contents.version}, printable(text))

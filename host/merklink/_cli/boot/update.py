@@ -7,16 +7,13 @@ from merklink._cli.common import PATH, engine_option, force_option, json_option,
 from merklink._cli.key_options import key_option
 from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
-from merklink._errors import InvalidInput, KeyRefused
 from merklink._keys.statements import Statement
-from merklink._safeguards.clock import signing_time
 from merklink._safeguards.outputs import writable
 from merklink._storage.files import read_at_most
 from merklink._storage.whole_files import whole_file
-from merklink.boot._entries import describe, entries_for, warn_of_the_powerless
-from merklink.boot._lists import encode_lists
+from merklink.boot import Change
 from merklink.boot._trust import Variable
-from merklink.boot._update import Update, is_update
+from merklink.boot._update import is_update
 
 
 @click.command("update")
@@ -72,33 +69,15 @@ def command(
       merklink boot update db signer.crt --key kek.key -o enrol.auth
       merklink boot apply enrol.auth
     """
-    variable = Variable(name)
     if not (files or images or replace):
         raise click.UsageError("Give a FILE or an --image, or --replace to empty the variable.")
     place = writable(output, "an update", lambda old: is_update(read_at_most(old, 64)), force=force)
-    entries = list(entries_for(variable, files, images))
-    if not (entries or replace):
-        raise InvalidInput("the files hold no entries, so the update would change nothing")
-    update = Update(
-        variable,
-        append=not replace and variable is not Variable.PK,
-        time=signing_time(key_path),
-        lists=encode_lists(entries),
-    )
+    change = Change(name, files, images=images, replace=replace)
     with (
         signing_key(key_path, engine, Statement.TRUST_STORE_UPDATE, sign_with=sign_with) as key,
         whole_file(place, replace=True) as out,
     ):
-        if key.remaining == 1 and variable is not Variable.PK:
-            raise KeyRefused(
-                f"{key_path} has one signature left, which is kept for replacing the PK; if it is "
-                "the PK, replace it with `merklink boot update PK`, and if it is a KEK, have the "
-                "PK add a new one"
-            )
-        out.write(update.signed_by(key))
-    fields = {"update": str(output), "variable": name, "append": update.append}
-    warn_of_the_powerless(variable, entries)
-    held = describe(entries)
-    change = f"adds {held} to {name}" if update.append else f"replaces {name} with {held}"
-    text = f"Wrote {output}, which {change}"
+        out.write(change.sign(key))
+    fields = {"update": str(output), "variable": name, "append": change.append}
+    text = f"Wrote {output}, which {change.description}"
     report(as_json, {**fields, "remaining": key.remaining}, printable(text) + signatures_left(key))

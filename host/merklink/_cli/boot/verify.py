@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -5,9 +6,8 @@ import click
 
 from merklink._cli.boot.common import store_option
 from merklink._cli.common import PATH, json_option, on_failure, printable, report
-from merklink._errors import InvalidSignature
-from merklink.boot._chain import POLICIES, walk
-from merklink.boot._store import Store
+from merklink.boot import StageRefused, TrustStore, Verdict
+from merklink.boot._chain import POLICIES
 
 
 @click.command("verify")
@@ -21,7 +21,9 @@ from merklink.boot._store import Store
 )
 @store_option
 @json_option
-def command(stages: tuple[Path, ...], policy: str, store: Store, as_json: bool) -> None:
+def command(
+    stages: tuple[Path, ...], policy: str, store_folder: Path | None, as_json: bool
+) -> None:
     """Check each STAGE against the trust store, in order.
 
     A STAGE is a file that the machine loads as it starts. It may boot if db lists its signer or
@@ -30,25 +32,25 @@ def command(stages: tuple[Path, ...], policy: str, store: Store, as_json: bool) 
 
     The exit status is 0 if every stage may boot, and 1 at the first that may not.
     """
-    verdicts = []
-    for verdict in walk(store.read().trust, stages, policy):
-        verdicts.append(verdict)
+    try:
+        verdicts = TrustStore(store_folder).verify(stages, policy=policy)
+    except StageRefused as refusal:
+        on_failure(**_told(refusal.verdicts, policy, as_json))
+        raise
+    count = "its one stage" if len(stages) == 1 else f"all {len(stages)} stages"
+    report(as_json, _told(verdicts, policy, as_json), f"The boot chain passed: {count} may boot.")
+
+
+def _told(verdicts: Sequence[Verdict], policy: str, as_json: bool) -> dict[str, object]:
+    """Print the files that passed, and return the fields for JSON."""
+    for verdict in verdicts:
         if verdict.valid and not as_json:
             click.echo(printable(f"{verdict.file}: {verdict.explanation}"))
     last = verdicts[-1]
-    fields = {
+    return {
         "valid": last.valid,
         "policy": policy,
         "failed": None if last.valid else last.stage,
         "reason": last.reason,
         "files": list(map(asdict, verdicts)),
     }
-    if not last.valid:
-        on_failure(**fields)
-        part = "" if last.file == last.stage else f"{last.file}: "
-        number = list(map(str, stages)).index(last.stage) + 1
-        raise InvalidSignature(
-            f"stage {number}, {last.stage}, is refused: {part}{last.explanation}"
-        )
-    count = "its one stage" if len(stages) == 1 else f"all {len(stages)} stages"
-    report(as_json, fields, f"The boot chain passed: {count} may boot.")
