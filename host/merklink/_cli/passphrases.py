@@ -53,6 +53,13 @@ def was_file_given() -> bool:
     return bool(click.get_current_context().meta.get(_FILES))
 
 
+def refuse_passphrase_from(source: Path) -> None:
+    """Reading it would use up the pipe, and leave nothing to sign."""
+    for path in click.get_current_context().meta.get(_FILES, ()):
+        if source.is_fifo() and path.samefile(source):
+            raise InvalidInput(f"{path} cannot hold both the passphrase and what to sign")
+
+
 def passphrase_of(name: str) -> str:
     """Each key that has a passphrase takes the next file, and the last file serves all the rest."""
     ctx = click.get_current_context()
@@ -109,4 +116,10 @@ def _has_terminal() -> bool:
 def _ask(prompt: str) -> str:
     from getpass import getpass  # click.prompt would write part of its prompt to stdout
 
-    return getpass(f"{printable(prompt)}: ")
+    try:
+        return getpass(f"{printable(prompt)}: ")
+    except UnicodeDecodeError as error:
+        raise InvalidInput(
+            f"what you typed is not {error.encoding}; make the terminal and the locale agree, or "
+            "give the passphrase in a file"
+        ) from None

@@ -1,8 +1,10 @@
+import os
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import click
 
@@ -18,7 +20,7 @@ from merklink._cli.common import (
     results_so_far,
 )
 from merklink._cli.options import context_option, each_once
-from merklink._cli.passphrases import passphrase_option
+from merklink._cli.passphrases import passphrase_option, refuse_passphrase_from
 from merklink._cli.sign_formats import STDIN, Bare, Cms, Form, LinkMessage, Raw
 from merklink._cli.signature_files import BARE, FORMATS, MESSAGE, beside
 from merklink._cli.signing_key import sign_with_option, signing_key
@@ -97,6 +99,7 @@ def command(
     updated to record that. The number is called the signature's index.
 
     If FILE is -, standard input is signed, and without -o the signature goes to standard output.
+    With -o, the - may be left out, unless the input is empty.
 
     \b
     Examples:
@@ -109,7 +112,11 @@ def command(
         raise click.UsageError("--to goes with --format message.")
     if context and format != "raw":
         raise click.UsageError("--context goes with --format raw.")
-    if not names and (out is None or sys.stdin.isatty()):
+    if out == "":
+        raise click.UsageError("-o needs the name of a file.")
+    if _DASH in names and not sys.stdin:
+        raise InvalidInput("standard input is closed; give a FILE to sign")
+    if not names and (out is None or not _has_piped_input()):
         raise click.UsageError("Missing argument 'FILE...'.")
     files = each_once(STDIN if name == _DASH else Path(name) for name in names or [_DASH])
     if len(files) > 1 and (out is not None or _DASH in names):
@@ -120,6 +127,8 @@ def command(
     is_key_expected = sign_with is None and kind_at(key_path) not in KEY_FILES
     if is_key_expected and not socket_named_by(key_path) and kind_at(files[-1]) in KEY_FILES:
         raise InvalidInput(f"the arguments are swapped; the key, {files[-1]}, comes first")
+    for file in files:
+        refuse_passphrase_from(file)
     signed = results_so_far("signatures")
     statement = Statement.LINK_MESSAGE if format == MESSAGE else None
     with signing_key(
@@ -174,8 +183,19 @@ def _checked(
     return writable(target, kind, partial(form.is_earlier, file), force=force)
 
 
+def _has_piped_input() -> bool:
+    """A script whose $FILE is unset must fail, and not sign the empty input that jobs get."""
+    return bool(sys.stdin and not sys.stdin.isatty() and _standard_input().peek(1))
+
+
+def _standard_input() -> BufferedReader:
+    with suppress(OSError):  # some job runners leave a pipe in which a pause looks like the end
+        os.set_blocking(sys.stdin.fileno(), True)
+    return cast(BufferedReader, sys.stdin.buffer)
+
+
 def _reading(file: Path) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(sys.stdin.buffer) if file == STDIN else file.open("rb")
+    return nullcontext(_standard_input()) if file == STDIN else file.open("rb")
 
 
 def _writing(place: Path | None) -> AbstractContextManager[BinaryIO]:

@@ -13,7 +13,7 @@ from uuid import UUID
 from merklink._errors import MerklinkError
 from merklink._keys.purposes import Purpose
 from merklink._schemes import table
-from merklink._schemes.message import Message
+from merklink._schemes.message import Message, rewinder
 
 HEAD_BYTES = 1 << 17
 
@@ -151,13 +151,13 @@ def mere_file(
     if isinstance(message, bytes | bytearray | memoryview):
         head = bytes(message[:HEAD_BYTES])
     else:
-        head = message.read(HEAD_BYTES)
-        if message.seekable() and len(head) == HEAD_BYTES:
-            message.seek(-len(head), 1)  # a scheme may read a long file in place
-        elif more := message.read(1):
-            message = cast(BinaryIO, _Rejoined(head + more, message))
-        else:
+        rewind, head = rewinder(message), _head_of(message)
+        if len(head) < HEAD_BYTES:
             message = head
+        elif rewind:
+            rewind()  # a scheme may read a long file in place
+        else:
+            message = cast(BinaryIO, _Rejoined(head, message))
     if found := [each for each in Statement if each in among and each.matches(head)]:
         remedy = (
             "`merklink boot update` signs those"
@@ -167,6 +167,14 @@ def mere_file(
         nouns = " or ".join(each.noun for each in found)
         raise refusal(f"a signature on {name} could pass for {nouns}; {remedy}")
     return message
+
+
+def _head_of(stream: BinaryIO) -> bytes:
+    """An unbuffered stream may give less than it is asked for, long before its end."""
+    head = bytearray()
+    while len(head) < HEAD_BYTES and (piece := stream.read(HEAD_BYTES - len(head))) != b"":
+        head += piece
+    return bytes(head)
 
 
 class _Rejoined:
