@@ -144,6 +144,19 @@ def test_a_handle_goes_on_when_the_passphrase_changes(key_path):
     assert PrivateKey.open("spare.key", passphrase=b"new").index > 0
 
 
+def test_a_handle_from_before_the_passphrase_outlives_another_signers_crash(key_path):
+    with PrivateKey.open(key_path) as signer, PrivateKey.open(key_path) as owner:
+        owner.change_passphrase("new")
+        journal.beside(key_path).write_bytes(bytes(512))
+        signer.public_key().verify(signer.sign(b""), b"")
+
+
+def test_a_terminal_in_another_encoding_is_explained(cli, key_path, monkeypatch):
+    monkeypatch.setattr("merklink._cli.passphrases._has_terminal", lambda: True)
+    monkeypatch.setattr("getpass.getpass", lambda _prompt: b"caf\xe9".decode())
+    assert "locale" in cli("passphrase", key_path, status=2).err
+
+
 def test_nobody_waits_while_a_passphrase_is_typed(cli):
     cli("keygen", "k", "--params", "5/1", *SECRET)
 

@@ -146,6 +146,7 @@ class KeyFile:
             stored, description = found.args
             self._unsealed = (sealer or Sealer()).seed_of(stored, description, self.name)
             self._read_secret(head)
+        self._unsealed = self._seed  # the file may get a passphrase while it is open
         try:
             self.secret = Secret.from_description(self._description, self._seed)
         except InvalidInput as error:  # the record is authentic, so this is no damage
