@@ -155,3 +155,11 @@ def test_a_newer_line_is_not_called_damage(cli, key_path, log):
     with Path(log()["file"]).open("a") as file:
         file.write("\n[2, 1]")
     assert "newer merklink" in cli("log", key_path, status=2).err
+
+
+def test_the_folder_of_logs_may_be_archived_while_a_key_is_open(key_path, log):
+    with PrivateKey.open(key_path) as key:
+        key.sign(b"")
+        Path(log()["file"]).parent.rename("archive")
+        key.sign(b"")
+    assert [each["index"] for each in log(key_path, "--last", 1 << 70)["entries"]] == [1]

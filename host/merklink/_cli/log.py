@@ -31,14 +31,14 @@ def command(key_path: Path, last: int | None, as_json: bool) -> None:
 
     Each line has a signature's index, its time, its purpose, the SHA-256 of what was signed, and a
     name. The indexes that were skipped follow. An index whose use is unknown was reserved before a
-    crash, or used on another machine, and it may have signed something.
+    crash, or was used on another machine or before this log began. It may have signed something.
 
     For a key that signs through --sign-with, give its public key.
     """
     history, file = _history_of(key_path)
     signatures: Iterable[Signed] = history.signatures()
     if last is not None:
-        signatures = deque(signatures, last)
+        signatures = deque(signatures, min(last, sys.maxsize))
     sys.stdout.writelines(
         _as_json(signatures, history, file) if as_json else _as_text(signatures, history)
     )

@@ -14,7 +14,7 @@ from base64 import b64decode
 from binascii import b2a_base64
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import NamedTuple
@@ -53,7 +53,12 @@ class _Appender:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        open_file = partial(os.open, path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        try:
+            self._descriptor = open_file()
+        except FileNotFoundError:  # the first log, or the first since they were all archived
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            self._descriptor = open_file()
         weakref.finalize(self, os.close, self._descriptor).atexit = False
 
     def append(self, line: str) -> None:
@@ -84,9 +89,7 @@ class Log:
 
     @cached_property
     def path(self) -> Path:
-        folder = state_dir() / "logs"
-        folder.mkdir(mode=0o700, exist_ok=True)
-        return folder / self._name
+        return state_dir() / "logs" / self._name
 
     def reopen(self) -> None:
         """Done before each reservation, so that a log which was moved away is begun anew."""
@@ -117,9 +120,8 @@ class Log:
     def skipped(self, indexes: range, cause: str) -> None:
         if indexes:
             line = [_FORMAT, indexes.start, int(time.time()), _SKIPPED, cause, indexes.stop]
-            with suppress(
-                OSError, Unusable
-            ):  # then their use is unknown, which errs on the safe side
+            # If this fails, their use is unknown, which errs on the safe side.
+            with suppress(OSError, Unusable):
                 _Appender(self.path).append(json.dumps(line))
 
     def close(self) -> None:
