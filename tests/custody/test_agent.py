@@ -57,7 +57,7 @@ def agent_command(*options):
     with subprocess.Popen(command, stdout=subprocess.PIPE, umask=0) as running:
         try:
             assert json.loads(running.stdout.readline())["key"] == AGENT
-            yield
+            yield running
         finally:
             running.send_signal(signal.SIGTERM)
     assert running.returncode == 0
@@ -67,7 +67,8 @@ def test_the_command_unlocks_once_and_cleans_up(cli):
     cli("keygen", "k", "--params", "5/2", "--passphrase-file", "secret")
     with socket.socket(socket.AF_UNIX) as dead:
         dead.bind("s")
-    with agent_command("--passphrase-file", "secret"):
+    with agent_command("--passphrase-file", "secret") as running:
+        assert int(Path(f"/proc/{running.pid}/coredump_filter").read_text(), 16) == 0
         assert Path("s").stat().st_mode & 0o777 == 0o600
         assert "another program" in cli("agent", "k.key", "--socket", "s", status=2).err
         Path("secret").unlink()
@@ -209,6 +210,23 @@ def test_its_limits(cli, agent):
     cli("sign", AGENT, "big", "--format", "cms")
     assert cli("sign", AGENT, "note", "--json", status=3).json["reason"] == "over-limit"
     assert key.index == 1
+
+
+def test_a_request_that_fails_is_not_counted(cli, agent):
+    agent("ML-DSA-44", max_signatures=1)
+    with pytest.raises(InvalidInput, match="no indexes"):
+        client.AgentClient(Path("s")).skip_one()
+    with pytest.raises(InvalidInput, match="context"):
+        client.AgentClient(Path("s")).sign(Use(), b"", bytes(256))
+    cli("sign", AGENT, "note")
+
+
+def test_it_says_when_it_has_no_room_for_a_message(cli, agent, monkeypatch):
+    key = agent()
+    Path("big").write_bytes(bytes(2 << 20))
+    monkeypatch.setattr("tempfile.tempdir", "missing")
+    assert "$TMPDIR" in cli("sign", AGENT, "big", status=2).err
+    assert key.index == 0
 
 
 def test_a_large_file_is_never_held(cli, agent):

@@ -1,4 +1,5 @@
 import resource
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -66,7 +67,7 @@ def command(
       merklink sign agent:release.sock firmware.bin
     """
     check_socket_path(socket)  # before anybody types a passphrase
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold the secret
+    _keep_memory_out_of_core_dumps()
     with open_key(key_path, engine, experimental=experimental) as key:
         if isinstance(key, AgentKey):
             raise key._only_signs()
@@ -79,3 +80,10 @@ def command(
             text = f"agent:{socket} signs with {key_path}, for {use}"
             report(as_json, {"key": f"agent:{socket}", "purpose": key.purpose}, printable(text))
             server.serve_forever()
+
+
+def _keep_memory_out_of_core_dumps() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Linux ignores that limit if it pipes dumps to a program, as it does on Ubuntu.
+    with suppress(OSError):
+        Path("/proc/self/coredump_filter").write_text("0")

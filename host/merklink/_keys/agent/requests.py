@@ -49,8 +49,8 @@ class Requests:
                     wire.send_fields(recognized=self._key._made(signature.read()))
             case "skip":  # for an attestation verifier that crashed between its records and here
                 self._key._require(Statement.ATTESTATION_REQUEST)
-                self._spend()
-                cast(StatefulPrivateKey, self._key).advance(1)
+                with self._counted():
+                    self._skip_one()
                 self._send_status(wire)
             case "log":
                 wire.send_fields()
@@ -59,6 +59,11 @@ class Requests:
                 wire.send(b"")
             case _:
                 raise InvalidInput("it knows no such request; update it")
+
+    def _skip_one(self) -> None:
+        if not isinstance(self._key, StatefulPrivateKey):
+            raise InvalidInput("its key has no indexes to skip")
+        self._key.advance(1)
 
     def _send_status(self, wire: Wire) -> None:
         wire.send_fields(key_path=self._key_path, **encode_status(self._key._status()))
@@ -74,15 +79,17 @@ class Requests:
         with _received(wire, self._max_bytes) as message:
             _check_statement(use, message.read(HEAD_BYTES))
             message.seek(0)
-            self._spend()
-            signature = self._key._sign_for(use, message, context)
+            with self._counted():
+                signature = self._key._sign_for(use, message, context)
         index = self._key.public_key()._index_of(signature)
         numbered = "" if index is None else f" with index {index}"
         _log.info("signed %s (%s)%s", use.name or "a message", use.purpose, numbered)
         self._send_status(wire)
         wire.send(signature)
 
-    def _spend(self) -> None:
+    @contextmanager
+    def _counted(self) -> Iterator[None]:
+        """Against --max-signatures, unless the block fails and so gives nothing out."""
         with self._counting:
             if self._spent == self._max_signatures:
                 raise KeyRefused(
@@ -91,6 +98,12 @@ class Requests:
                     reason="over-limit",
                 )
             self._spent += 1
+        try:
+            yield
+        except Exception:
+            with self._counting:
+                self._spent -= 1
+            raise
 
 
 def _parse(fields: Fields) -> tuple[Use, bytes, int]:
@@ -134,7 +147,16 @@ def _received(wire: Wire, max_bytes: int) -> Iterator[BinaryIO]:
     with SpooledTemporaryFile(_HELD_BYTES) as file:
         for piece in iter(wire.receive, b""):
             _check_size(file.tell() + len(piece), max_bytes)
-            file.write(piece)
+            try:
+                file.write(piece)
+                file.flush()
+            except OSError as error:
+                with suppress(OSError):  # closing tries that write again
+                    file.close()
+                raise InvalidInput(
+                    f"it cannot hold the message in its $TMPDIR: {error.strerror}; make room "
+                    "there, or sign with --format cms, which sends it only a digest"
+                ) from None
         file.seek(0)
         yield cast(BinaryIO, file)
 
