@@ -90,6 +90,24 @@ def test_so_is_one_in_a_later_signature_of_an_envelope(cli, twins):
     assert repeats(cli) == [(1, 0, ["out/a", "out/b"])]
 
 
+@pytest.mark.parametrize("is_list", [False, True])
+def test_so_is_one_in_the_certificates_of_an_envelope(cli, twins, is_list):
+    for name in twins():
+        cli("keygen", f"{name}-own", "--params", "5/1")
+        cli("certify", f"{name}.key")
+        cli("update", "create", name, "--key", f"{name}-own.key", "--sequence", 1, "-o", "plain")
+        members = dict(cbor2.loads(Path("plain").read_bytes()).value)
+        digest, block = cbor2.loads(members[2])
+        protected, _, *rest = cbor2.loads(block).value
+        certificate = pem.unarmor(Path(f"{name}.crt").read_bytes())[2]
+        x5chain = {33: [certificate] if is_list else certificate}
+        block = cbor2.dumps(cbor2.CBORTag(18, [protected, x5chain, *rest]))
+        members[2] = cbor2.dumps([digest, block])
+        Path(f"out/{name}").write_bytes(cbor2.dumps(cbor2.CBORTag(107, members)))
+        Path("plain").unlink()
+    assert repeats(cli) == [(1, 0, ["out/a", "out/b"])]
+
+
 def test_so_is_one_among_the_certificates_that_a_file_carries(cli, twins):
     for name in twins():
         cli("keygen", f"{name}-leaf", "--params", "5/1")

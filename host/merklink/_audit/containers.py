@@ -9,6 +9,7 @@ from merklink._audit.signed_data import in_certificate, in_certificates, in_sign
 from merklink._audit.uses import lms_uses, xmss_uses
 from merklink._audit.window import Window
 from merklink._encoding import cose, der, pem
+from merklink._encoding.cbor import load_plain
 from merklink._encoding.containers import Container, container_of, opening_of
 from merklink._encoding.text import spelt_bytes
 from merklink._errors import InvalidInput, InvalidSignature
@@ -21,6 +22,7 @@ from merklink.update._envelope import AUTHENTICATION, Envelope
 from merklink.update._manifest_terms import unwrap
 
 _SIGN1, _SUIT = b"\xd2\x84", b"\xd8\x6b"
+_X5CHAIN = 33
 _CBOR_MAPS = range(0xA2, 0xC0)
 _SIGNED_DATA = (Container.SIGNED_DATA, Container.BARE_SIGNED_DATA)
 _PEM_LABELS = (*pem.CERTIFICATES, *pem.CMS)
@@ -152,4 +154,16 @@ def _in_envelope(envelope: Envelope) -> Iterator[Found]:
     digest, *blocks = unwrap(list, envelope.members[AUTHENTICATION], "the authentication wrapper")
     for block in blocks:
         if isinstance(block, bytes) and block.startswith(_SIGN1):
-            yield _of_sign1(cose.Sign1.parse(block, detached=digest), digest)
+            yield from _in_block(block, digest)
+
+
+def _in_block(block: bytes, digest: bytes) -> Iterator[Found]:
+    """Its certificates (RFC 9360) are longer than any header that `Sign1.parse` takes."""
+    match load_plain(block, 1, len(block))[0]:
+        case [bytes(protected), dict(headers), _, bytes(signature)]:
+            yield _of_sign1(cose.Sign1(protected, {}, b"", signature), digest)
+            chain = headers.get(_X5CHAIN, [])
+            for each in chain if isinstance(chain, list) else [chain]:
+                yield in_certificate(each)
+        case _:
+            raise InvalidInput("one of its signatures is malformed")
