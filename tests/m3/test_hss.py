@@ -56,6 +56,11 @@ def test_it_fits_its_budget_and_tells_good_from_bad(tmp_path, through_table):
         assert sizes["static"] + max(each["stack"] + each["state"] for each in results) <= 768
 
 
+@pytest.mark.parametrize(("program", "most"), [("pushed", 1674), ("from_flash", 1826)])
+def test_hss_alone_stays_within_its_code_size(request, program, most):
+    assert request.getfixturevalue(program).sizes()["code"] <= most
+
+
 def test_the_comparison_quotes_this_builds_size(pushed):
     sizes = pushed.sizes()
     assert sizes["code"] + sizes["hash"] == pytest.approx(HSS_CODE_BYTES, rel=0.03)

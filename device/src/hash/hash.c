@@ -21,7 +21,8 @@ void mkl_hash_start(mkl_hash *hash, const mkl_hash_function *function, unsigned 
 }
 
 void mkl_hash_start_chosen(mkl_hash *hash, mkl_hash_id id, unsigned n) {
-    mkl_hash_start(hash, functions[id], n);
+    /* The table costs nothing where SHA-256 is the only choice. */
+    mkl_hash_start(hash, (MKL_HASHES) == MKL_WITH_SHA256 ? &mkl_sha256 : functions[id], n);
 }
 
 void mkl_hash_begin(mkl_hash *hash, const mkl_params *params, const uint8_t *id, uint32_t number,

@@ -30,7 +30,7 @@ from merklink.update._manifest import Component, Manifest, identify
 
 IMAGE_NAME, IMAGE_BYTES = "firmware.bin", 50_000
 # The streaming verifiers and their small hashes on a Cortex-M3. tests/m3 holds each within 3%.
-HSS_CODE_BYTES, SLH_DSA_CODE_BYTES = 2568, 3431
+HSS_CODE_BYTES, SLH_DSA_CODE_BYTES = 2426, 3431
 ML_DSA_CODE_BYTES, FALCON_CODE_BYTES = 8015, 7170
 
 _VERIFICATIONS = 32
