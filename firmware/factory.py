@@ -21,15 +21,16 @@ from merklink._storage.records import reading_record
 from merklink._storage.whole_files import write_whole
 from merklink.attest import _device, _prover, _wire
 from merklink.link._bridge import check_name
+from merklink.update._anchors import check_vendor_key
 from merklink.update._envelope import Envelope
-from merklink.update._envelope_signature import check_vendor_key, verify_manifest
+from merklink.update._envelope_signature import verify_manifest
 from merklink.update._manifest import Manifest, identify
 
 ERASED = b"\xff"
 IDENTITY = struct.Struct(f"4s 16s 16s 61p 27s 61p {_prover.HELPER_BYTES}s")  # common/identity.h
-LARGE_KEY_HEAD = struct.Struct("16s 61p")  # what format 2 adds, before the key
+LARGE_KEY_HEAD = struct.Struct("16s 61p")  # what format 4 adds, before the key
 XMSS_VERIFIER_KEY = struct.Struct("69p")  # what may end either format
-LMS_FORMAT, LARGE_KEY_FORMAT, SLOT_FORMAT = b"MKI\x01", b"MKI\x02", b"MKS\x01"
+LMS_FORMAT, LARGE_KEY_FORMAT, SLOT_FORMAT = b"MKI\x03", b"MKI\x04", b"MKS\x01"
 HASHES = "sha256", "sha256-192"  # as common/merklink_config.h has it
 SCHEME = "wots16"  # as app/attestation.c has it
 
@@ -82,6 +83,8 @@ def first_slot(path: Path, key: PublicKey, layout: Layout) -> tuple[bytes, Manif
     """The running slot, as merklink/boot.h gives its format."""
     with Envelope.open(path) as envelope:
         manifest = verify_manifest(envelope.signed, [key])
+        if manifest.next_trust:
+            raise InvalidInput(f"{path} replaces the keys; create it without --next-trust")
         if len(manifest.components) != 1:
             raise InvalidInput(f"{path} has several images; create it with the application alone")
         head = SLOT_FORMAT + struct.pack(">I", len(envelope.signed)) + envelope.signed

@@ -27,10 +27,28 @@ static mkl_status swap(const mkl_device *device, mkl_journal *journal) {
     return status;
 }
 
+/* Verifies the running slot, or with `is_old` the image that a trial would go back to. */
+static mkl_verdict verify(const mkl_device *device, const mkl_journal_entry *entry, bool is_old) {
+    mkl_trust trust;
+    mkl_manifest manifest;
+    mkl_trust_load(device, &trust);
+    /* A stored handover ends its trial, even if the journal has not heard of it. */
+    if (is_old && trust.handovers > entry->handovers) {
+        return MKL_OLD_SEQUENCE;
+    }
+    const uint32_t at = is_old ? device->spare_at : device->running_at;
+    mkl_verdict verdict = mkl_slot_verify(device, &trust, at, entry->floor, &manifest);
+    /* A lost handover must not bring old keys back. If it is this one, it will be stored again. */
+    if (verdict == MKL_ACCEPTED &&
+        trust.handovers + (manifest.next_keys.end != 0) < entry->handovers) {
+        return MKL_NOT_STORED;
+    }
+    return verdict;
+}
+
 /* If the old image has been damaged, the new one is all there is, and stays on trial. */
 static mkl_status revert(const mkl_device *device, mkl_journal *journal) {
-    mkl_manifest old;
-    if (mkl_slot_verify(device, device->spare_at, journal->entry.floor, &old) != MKL_ACCEPTED) {
+    if (verify(device, &journal->entry, true) != MKL_ACCEPTED) {
         return MKL_OK;
     }
     mkl_status status = mkl_flash_copy(&device->flash, device->running_at, device->spare_at,
@@ -61,12 +79,10 @@ static mkl_status settle(const mkl_device *device, bool *has_swapped) {
 __attribute__((noinline)) static mkl_verdict judge(const mkl_device *device,
                                                    volatile uint32_t *share, uint32_t value) {
     mkl_journal journal;
-    mkl_manifest manifest;
     if (mkl_journal_load(device, &journal) != MKL_OK) {
         return MKL_NOT_STORED;
     }
-    mkl_verdict verdict =
-        mkl_slot_verify(device, device->running_at, journal.entry.floor, &manifest);
+    mkl_verdict verdict = verify(device, &journal.entry, false);
     if (verdict == MKL_ACCEPTED) {
         *share = value;
     }

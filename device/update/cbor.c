@@ -1,8 +1,7 @@
 #include "cbor.h"
 
-#include <zcbor_decode.h>
-
-enum { LONGEST_HEAD = 9, TYPE_SHIFT = 5, MOST_SKIPPED_ITEMS = 32, FIRST_NON_ASCII = 0x80 };
+enum { ONE_BYTE_FOLLOWS = 24, EIGHT_BYTES_FOLLOW = 27, WIDE_KEY = 0x39 };
+enum { TYPE_SHIFT = 5, MOST_SKIPPED_ITEMS = 32, FIRST_NON_ASCII = 0x80 };
 
 bool mkl_cbor_done(const mkl_cbor *cbor) {
     return !cbor->failed && cbor->left.at == cbor->left.end;
@@ -20,26 +19,31 @@ void mkl_cbor_unwrap(mkl_cbor *cbor, const mkl_span *span) {
     mkl_cbor_open(cbor, &content);
 }
 
+static uint8_t next_byte(mkl_cbor *cbor) {
+    uint8_t byte = 0;
+    mkl_cbor_require(cbor, !cbor->failed && cbor->left.at < cbor->left.end &&
+                               mkl_flash_read(cbor->flash, cbor->left.at++, &byte, 1) == MKL_OK);
+    return byte;
+}
+
+/* RFC 8949, sections 3 and 4.2.1 */
 unsigned mkl_cbor_head(mkl_cbor *cbor) {
-    uint8_t head[LONGEST_HEAD];
-    uint32_t length = mkl_span_length(&cbor->left);
-    length = length < sizeof head ? length : sizeof head;
-    if (!cbor->failed && length &&
-        mkl_flash_read(cbor->flash, cbor->left.at, head, length) == MKL_OK) {
-        /* Every head is written as an unsigned integer is, under another major type. */
-        unsigned type = head[0] >> TYPE_SHIFT;
-        head[0] &= (1U << TYPE_SHIFT) - 1;
-        zcbor_state_t state[2];
-        zcbor_new_state(state, 2, head, length, 1, NULL, 0);
-        state->constant_state->enforce_canonical = true;
-        if (zcbor_uint64_decode(state, &cbor->argument)) {
-            cbor->left.at += (uint32_t)(state->payload - head);
-            return type;
+    const unsigned first = next_byte(cbor);
+    const unsigned info = first % (1U << TYPE_SHIFT);
+    uint64_t argument = info;
+    if (info >= ONE_BYTE_FOLLOWS) {
+        mkl_cbor_require(cbor, info <= EIGHT_BYTES_FOLLOW);
+        const unsigned length = 1U << info % 4;
+        argument = 0;
+        for (unsigned left = length; left; left--) {
+            argument = argument << 8 | next_byte(cbor);
+            /* In the shortest form, the first half of the bytes is not zero. */
+            mkl_cbor_require(cbor, argument || left - 1 != length / 2);
         }
+        mkl_cbor_require(cbor, argument >= ONE_BYTE_FOLLOWS);
     }
-    cbor->failed = true;
-    cbor->argument = 0;
-    return MKL_CBOR_NONE;
+    cbor->argument = cbor->failed ? 0 : argument;
+    return cbor->failed ? MKL_CBOR_NONE : first >> TYPE_SHIFT;
 }
 
 static uint32_t small_argument(const mkl_cbor *cbor) {
@@ -53,10 +57,8 @@ uint32_t mkl_cbor_expect(mkl_cbor *cbor, unsigned type) {
 
 static void pass_content(mkl_cbor *cbor, unsigned type, uint32_t length) {
     mkl_cbor_require(cbor, length <= mkl_span_length(&cbor->left));
-    for (uint32_t i = 0; type == MKL_CBOR_TEXT && !cbor->failed && i < length; i++) {
-        uint8_t byte = 0;
-        mkl_status status = mkl_flash_read(cbor->flash, cbor->left.at + i, &byte, 1);
-        mkl_cbor_require(cbor, status == MKL_OK && byte < FIRST_NON_ASCII);
+    for (; type == MKL_CBOR_TEXT && !cbor->failed && length; length--) {
+        mkl_cbor_require(cbor, next_byte(cbor) < FIRST_NON_ASCII);
     }
     cbor->left.at += cbor->failed ? 0 : length;
 }
@@ -85,22 +87,28 @@ void mkl_cbor_skip(mkl_cbor *cbor, mkl_span *item) {
     item->end = cbor->left.at;
 }
 
+static size_t length_of(const char *key) {
+    return *key == WIDE_KEY ? 3 : 1;
+}
+
 uint32_t mkl_cbor_map(mkl_cbor *cbor, const char *keys, mkl_span *values) {
-    for (size_t i = 0; keys[i]; i++) {
-        values[i] = (mkl_span){0};
+    mkl_span *value = values;
+    for (const char *wanted = keys; *wanted; wanted += length_of(wanted)) {
+        *value++ = (mkl_span){0};
     }
     uint32_t others = 0;
     for (uint32_t left = mkl_cbor_expect(cbor, MKL_CBOR_MAP); left && !cbor->failed; left--) {
         mkl_span key;
         mkl_cbor_skip(cbor, &key);
-        /* Each wanted key is below 24, and so is its own encoding. */
-        size_t i = 0;
-        while (keys[i] && !mkl_flash_equals(cbor->flash, &key, (const uint8_t *)keys + i, 1)) {
-            i++;
+        const char *wanted = keys;
+        for (value = values; *wanted; wanted += length_of(wanted), value++) {
+            if (mkl_flash_equals(cbor->flash, &key, (const uint8_t *)wanted, length_of(wanted))) {
+                break;
+            }
         }
-        if (keys[i]) {
-            mkl_cbor_require(cbor, values[i].end == 0);
-            mkl_cbor_skip(cbor, &values[i]);
+        if (*wanted) {
+            mkl_cbor_require(cbor, value->end == 0);
+            mkl_cbor_skip(cbor, value);
         } else {
             others++;
             mkl_cbor_skip(cbor, &key);

@@ -1,6 +1,6 @@
 /*
- * A cursor over CBOR in flash. zcbor wants its input in memory, where an envelope does not fit, so
- * it is handed the head of one item at a time. Only definite lengths and shortest forms pass.
+ * A cursor over CBOR in flash. zcbor wants its input in memory, where an envelope does not fit, and
+ * its decoder does not fit the boot loader. Only definite lengths and shortest forms pass.
  *
  * The first error sticks, and later calls give 0 or an empty span. So only the end needs a check.
  */
@@ -52,8 +52,9 @@ void mkl_cbor_string(mkl_cbor *cbor, unsigned type, mkl_span *content);
 void mkl_cbor_skip(mkl_cbor *cbor, mkl_span *item);
 
 /*
- * Reads a map whose keys and values can be skipped. `keys` lists the wanted keys as a string, and
- * values[i] becomes the value of keys[i], or empty. Returns how many other keys there were.
+ * Reads a map whose keys and values can be skipped. `keys` is a string of the wanted keys'
+ * encodings: of one byte, or of three for a negative one. values[i] becomes the value of the key
+ * at place i, or empty. Returns how many other keys there were.
  */
 uint32_t mkl_cbor_map(mkl_cbor *cbor, const char *keys, mkl_span *values);
 

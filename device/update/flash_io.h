@@ -4,12 +4,6 @@
 
 #include <merklink/update_state.h>
 
-/* The flash from `at` up to `end`. Nothing that is present ends at 0. */
-typedef struct {
-    uint32_t at;
-    uint32_t end;
-} mkl_span;
-
 static inline uint32_t mkl_span_length(const mkl_span *span) {
     return span->end - span->at;
 }

@@ -1,6 +1,7 @@
 #include "install.h"
 
 #include "bytes.h"
+#include "handover.h"
 #include "journal.h"
 #include "reply.h"
 #include "slot.h"
@@ -18,12 +19,8 @@ static uint32_t missing(const mkl_update *update) {
     return (uint32_t)update->incoming.image_bytes - received(update);
 }
 
-static bool is_same(const mkl_manifest *one, const mkl_manifest *other) {
-    return memcmp(one->digest, other->digest, MKL_DIGEST_BYTES) == 0;
-}
-
 /* After a failure it is not known what the journal holds, so the next request reads it again. */
-static bool record(mkl_update *update, uint16_t phase) {
+static bool record(mkl_update *update, uint8_t phase) {
     update->status = mkl_journal_store(update->device, &update->journal, phase);
     return update->status == MKL_OK;
 }
@@ -41,7 +38,7 @@ static bool is_begun(const mkl_update *update, const mkl_manifest *offered) {
     return entry->phase == MKL_PHASE_RECEIVING &&
            entry->progress <= (uint32_t)offered->image_bytes / device->flash.sector_bytes &&
            mkl_slot_recall(device, mkl_incoming_at(device), &stored) == MKL_ACCEPTED &&
-           is_same(&stored, offered);
+           mkl_is_same(&stored, offered);
 }
 
 /* The journal claims the spare slot only while the envelope there is whole. */
@@ -57,7 +54,7 @@ static bool begin_anew(mkl_update *update, const mkl_manifest *offered) {
 
 static void take_offer(mkl_update *update, const mkl_manifest *offered) {
     const mkl_device *device = update->device;
-    if (!update->is_offered || !is_same(&update->incoming, offered)) {
+    if (!update->is_offered || !mkl_is_same(&update->incoming, offered)) {
         if (!is_begun(update, offered) && !begin_anew(update, offered)) {
             fail(update);
             return;
@@ -80,21 +77,38 @@ static void tell_outcome(mkl_update *update, const char *status) {
     }
 }
 
+static mkl_verdict judge_offer(const mkl_update *update, mkl_manifest *offered) {
+    const mkl_device *device = update->device;
+    const mkl_journal_entry *entry = &update->journal.entry;
+    mkl_trust trust;
+    mkl_trust_load(device, &trust);
+    if (trust.handovers != entry->handovers) {
+        return MKL_NOT_STORED;
+    }
+    mkl_verdict verdict = mkl_slot_accept(device, &trust, device->offer_at, entry->floor, offered);
+    if (verdict != MKL_ACCEPTED || mkl_is_same(offered, &update->running)) {
+        return verdict;
+    }
+    /* The top number has none above it, so a handover that starts the count anew may repeat it. */
+    if (offered->sequence == entry->floor &&
+        !(entry->floor == UINT64_MAX && mkl_handover_restarts_count(device, &trust, offered))) {
+        return MKL_OLD_SEQUENCE;
+    }
+    return offered->next_keys.end ? mkl_handover_judge(device, &trust, offered) : MKL_ACCEPTED;
+}
+
 void mkl_install_offer(mkl_update *update) {
     const mkl_journal_entry *entry = &update->journal.entry;
     mkl_manifest offered;
-    mkl_verdict verdict =
-        mkl_slot_accept(update->device, update->device->offer_at, entry->floor, &offered);
+    mkl_verdict verdict = judge_offer(update, &offered);
     if (verdict != MKL_ACCEPTED) {
         mkl_reply_refusal(update, verdict);
-    } else if (is_same(&offered, &update->running)) {
+    } else if (mkl_is_same(&offered, &update->running)) {
         if (entry->phase == MKL_PHASE_CONFIRMED) {
             tell_outcome(update, "installed");
         } else {
             mkl_reply_status(update, "already-installed");
         }
-    } else if (offered.sequence == entry->floor) {
-        mkl_reply_refusal(update, MKL_OLD_SEQUENCE);
     } else if (entry->phase == MKL_PHASE_REVERTED &&
                entry->update == mkl_load_u32(offered.digest)) {
         tell_outcome(update, "self-test");
@@ -146,7 +160,10 @@ void mkl_install_finish(mkl_update *update) {
     }
     update->is_offered = false;
     mkl_manifest stored;
-    mkl_verdict verdict = mkl_slot_verify(device, mkl_incoming_at(device), entry->floor, &stored);
+    mkl_trust trust;
+    mkl_trust_load(device, &trust);
+    mkl_verdict verdict =
+        mkl_slot_verify(device, &trust, mkl_incoming_at(device), entry->floor, &stored);
     entry->progress = 0;
     entry->sectors = sectors_to_swap(update);
     if (verdict == MKL_ACCEPTED) {

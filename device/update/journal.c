@@ -1,6 +1,12 @@
 #include "journal.h"
 
-#define FORMAT 0x4d4b4a01U /* "MKJ", 1. Every format keeps it, and the check, in these places. */
+/*
+ * "MKJ" and a version. Every format keeps it, and the check, in these places. Version 2 counts the
+ * handovers. Until the first one it is written as 1, which is all that some boot loaders read.
+ */
+static uint32_t format_of(const mkl_journal_entry *entry) {
+    return 0x4d4b4a01U + (entry->handovers != 0);
+}
 
 typedef union {
     mkl_journal_entry entry;
@@ -21,9 +27,11 @@ static uint32_t check_of(const stored_entry *stored) {
     return ~crc;
 }
 
-static void raise_floor(mkl_journal_entry *entry, uint64_t floor) {
-    if (entry->floor < floor) {
-        entry->floor = floor;
+static void raise_floor(mkl_journal_entry *entry, const mkl_journal_entry *other) {
+    if (entry->handovers < other->handovers ||
+        (entry->handovers == other->handovers && entry->floor < other->floor)) {
+        entry->handovers = other->handovers;
+        entry->floor = other->floor;
     }
 }
 
@@ -37,14 +45,15 @@ mkl_status mkl_journal_load(const mkl_device *device, mkl_journal *journal) {
         if (status != MKL_OK) {
             return status;
         }
-        if (stored.entry.format >> 8 != FORMAT >> 8 || stored.entry.check != check_of(&stored)) {
+        const uint32_t format = format_of(&stored.entry);
+        if (stored.entry.format >> 8 != format >> 8 || stored.entry.check != check_of(&stored)) {
             continue;
         }
-        if (stored.entry.format != FORMAT) {
+        if (stored.entry.format != format) {
             return MKL_ERR_TYPE;
         }
-        raise_floor(&stored.entry, journal->entry.floor);
-        journal->entry.floor = stored.entry.floor;
+        raise_floor(&stored.entry, &journal->entry);
+        raise_floor(&journal->entry, &stored.entry);
         if (stored.entry.serial > journal->entry.serial) {
             journal->entry = stored.entry;
             /* The place after it may look erased and yet be torn, so go on in the other sector. */
@@ -54,7 +63,7 @@ mkl_status mkl_journal_load(const mkl_device *device, mkl_journal *journal) {
     return MKL_OK;
 }
 
-mkl_status mkl_journal_store(const mkl_device *device, mkl_journal *journal, uint16_t phase) {
+mkl_status mkl_journal_store(const mkl_device *device, mkl_journal *journal, uint8_t phase) {
     const uint32_t sector_bytes = device->flash.sector_bytes;
     if (journal->next_at % sector_bytes == 0) {
         /* Before any erase, read the flash again: what is in RAM may come from a glitch. */
@@ -63,11 +72,11 @@ mkl_status mkl_journal_store(const mkl_device *device, mkl_journal *journal, uin
         if (status != MKL_OK) {
             return status;
         }
-        raise_floor(&journal->entry, again.entry.floor);
+        raise_floor(&journal->entry, &again.entry);
         journal->entry.serial = again.entry.serial;
         journal->next_at = again.next_at;
     }
-    journal->entry.format = FORMAT;
+    journal->entry.format = format_of(&journal->entry);
     journal->entry.serial++;
     journal->entry.phase = phase;
     stored_entry stored = {.bytes = {0}};

@@ -19,8 +19,8 @@ enum {
 
 /* An erased journal is idle, with a floor of 0. MKL_ERR_TYPE for an entry of another format. */
 MKL_CHECKED mkl_status mkl_journal_load(const mkl_device *device, mkl_journal *journal);
-/* Adds journal->entry in this phase. Its floor is never stored lower than the journal's. */
+/* Adds journal->entry in this phase. Its floor falls only with a further handover. */
 MKL_CHECKED mkl_status mkl_journal_store(const mkl_device *device, mkl_journal *journal,
-                                         uint16_t phase);
+                                         uint8_t phase);
 
 #endif

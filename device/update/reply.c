@@ -47,7 +47,7 @@ void mkl_reply_refusal(mkl_update *update, mkl_verdict verdict) {
         [MKL_BAD_SIGNATURE] = "bad-signature", [MKL_OTHER_VENDOR] = "other-vendor",
         [MKL_OTHER_CLASS] = "other-class",     [MKL_OLD_SEQUENCE] = "old-sequence",
         [MKL_TOO_LARGE] = "too-large",         [MKL_WRONG_DIGEST] = "wrong-digest",
-        [MKL_NOT_STORED] = "not-stored",
+        [MKL_NOT_STORED] = "not-stored",       [MKL_UNUSABLE_KEY] = "unusable-key",
     };
     mkl_reply_status(update, reasons[verdict]);
 }

@@ -24,12 +24,13 @@ mkl_verdict mkl_slot_recall(const mkl_device *device, uint32_t at, mkl_manifest 
     return verdict == MKL_ACCEPTED ? mkl_manifest_read(device, &envelope, manifest) : verdict;
 }
 
-mkl_verdict mkl_slot_accept(const mkl_device *device, uint32_t at, uint64_t floor,
-                            mkl_manifest *manifest) {
+mkl_verdict mkl_slot_accept(const mkl_device *device, const mkl_trust *trust, uint32_t at,
+                            uint64_t floor, mkl_manifest *manifest) {
     mkl_envelope envelope;
     mkl_verdict verdict = open_envelope(device, at, &envelope, manifest);
-    if (verdict == MKL_ACCEPTED) {
-        verdict = mkl_envelope_authenticate(device, &envelope);
+    /* The last handover has the signature of the keys before it, and that has been checked. */
+    if (verdict == MKL_ACCEPTED && !mkl_is_same(manifest, &trust->last)) {
+        verdict = mkl_envelope_authenticate(device, &trust->last.next_keys, &envelope);
     }
     if (verdict == MKL_ACCEPTED) {
         verdict = mkl_manifest_read(device, &envelope, manifest);
@@ -44,9 +45,9 @@ mkl_verdict mkl_slot_accept(const mkl_device *device, uint32_t at, uint64_t floo
                                                                                : MKL_ACCEPTED;
 }
 
-mkl_verdict mkl_slot_verify(const mkl_device *device, uint32_t at, uint64_t floor,
-                            mkl_manifest *manifest) {
-    mkl_verdict verdict = mkl_slot_accept(device, at, floor, manifest);
+mkl_verdict mkl_slot_verify(const mkl_device *device, const mkl_trust *trust, uint32_t at,
+                            uint64_t floor, mkl_manifest *manifest) {
+    mkl_verdict verdict = mkl_slot_accept(device, trust, at, floor, manifest);
     if (verdict != MKL_ACCEPTED) {
         return verdict;
     }
@@ -54,4 +55,16 @@ mkl_verdict mkl_slot_verify(const mkl_device *device, uint32_t at, uint64_t floo
     const mkl_span image = {image_at, image_at + (uint32_t)manifest->image_bytes};
     return mkl_flash_has_digest(&device->flash, &image, manifest->image_digest) ? MKL_ACCEPTED
                                                                                 : MKL_WRONG_DIGEST;
+}
+
+void mkl_trust_load(const mkl_device *device, mkl_trust *trust) {
+    *trust = (mkl_trust){0};
+    mkl_manifest next;
+    while (trust->handovers < device->most_handovers &&
+           mkl_slot_accept(device, trust, mkl_handover_at(device, trust->handovers), 0, &next) ==
+               MKL_ACCEPTED &&
+           next.next_keys.end) {
+        trust->last = next;
+        trust->handovers++;
+    }
 }

@@ -20,8 +20,8 @@ typedef struct {
 /* Finds the parts, and checks the manifest against the digest, which it puts in `digest`. */
 MKL_CHECKED mkl_verdict mkl_envelope_open(const mkl_flash *flash, const mkl_span *whole,
                                           mkl_envelope *envelope, uint8_t digest[MKL_DIGEST_BYTES]);
-/* One good signature from a trusted key is enough. */
-MKL_CHECKED mkl_verdict mkl_envelope_authenticate(const mkl_device *device,
+/* One good signature is enough: by a key in a handover's list, or with none, by the factory's. */
+MKL_CHECKED mkl_verdict mkl_envelope_authenticate(const mkl_device *device, const mkl_span *list,
                                                   const mkl_envelope *envelope);
 /* Follows the manifest's commands on paper, and fills in all of `manifest` but its `digest`. */
 MKL_CHECKED mkl_verdict mkl_manifest_read(const mkl_device *device, const mkl_envelope *envelope,

@@ -6,8 +6,8 @@
 #include "suit.h"
 
 /* Each list of names follows the keys below it. */
-enum { VERSION, SEQUENCE, COMMON, REFERENCE_URI, VALIDATE, INSTALL, TEXT, MEMBERS };
-static const char member_keys[] = "\x01\x02\x03\x04\x07\x14\x17";
+enum { VERSION, SEQUENCE, COMMON, REFERENCE_URI, VALIDATE, INSTALL, TEXT, NEXT_TRUST, MEMBERS };
+static const char member_keys[] = "\x01\x02\x03\x04\x07\x14\x17\x39MK";
 enum { COMPONENTS, SHARED_SEQUENCE, COMMON_MEMBERS };
 static const char common_keys[] = "\x02\x04";
 enum { VENDOR_ID, CLASS_ID, IMAGE_DIGEST, IMAGE_SIZE, URI, PARAMETERS };
@@ -181,6 +181,7 @@ mkl_verdict mkl_manifest_read(const mkl_device *device, const mkl_envelope *enve
     mkl_cbor_open(cbor, &members[SEQUENCE]);
     (void)mkl_cbor_expect(cbor, MKL_CBOR_UNSIGNED);
     manifest->sequence = cbor->argument;
+    manifest->next_keys = members[NEXT_TRUST];
     put_back(cbor, &members[INSTALL], &envelope->members[MKL_SEVERED_INSTALL]);
     put_back(cbor, &members[TEXT], &envelope->members[MKL_SEVERED_TEXT]);
 

@@ -1,5 +1,6 @@
 /* The envelope's signatures: COSE_Sign1 with a detached payload (RFC 9052, sections 4.2 and 4.4).
  */
+#include "key_list.h"
 #include "suit.h"
 
 enum { SIGN1_TAG = 18, LONGEST_HEADERS = 2048 };
@@ -93,7 +94,8 @@ static bool may_be_from(const sign1 *block, const mkl_trusted_key *key) {
            (!cbor.failed && mkl_flash_equals(block->flash, &cbor.left, key->id, key->id_length));
 }
 
-mkl_verdict mkl_envelope_authenticate(const mkl_device *device, const mkl_envelope *envelope) {
+mkl_verdict mkl_envelope_authenticate(const mkl_device *device, const mkl_span *list,
+                                      const mkl_envelope *envelope) {
     mkl_verdict refusal = MKL_UNKNOWN_KEY;
     mkl_cbor blocks = {.flash = &device->flash, .left = envelope->signatures};
     while (!blocks.failed && !mkl_cbor_done(&blocks)) {
@@ -103,8 +105,9 @@ mkl_verdict mkl_envelope_authenticate(const mkl_device *device, const mkl_envelo
         if (!parse(&block, &content)) {
             continue;
         }
-        for (size_t i = 0; i < device->key_count; i++) {
-            const mkl_trusted_key *key = &device->keys[i];
+        mkl_key_list keys;
+        mkl_key_list_open(&keys, device, list);
+        for (const mkl_trusted_key *key; (key = mkl_key_list_next(&keys)) != NULL;) {
             if (!has_algorithm(&block, key->algorithm)) {
                 continue;
             }

@@ -1,6 +1,7 @@
 /* What the running application knows of itself, and how it ends its trial. */
 #include <merklink/update.h>
 
+#include "handover.h"
 #include "journal.h"
 #include "slot.h"
 
@@ -9,7 +10,8 @@ enum { MOST_SECONDS = 3600 };
 static bool is_well_laid_out(const mkl_device *device) {
     const uint32_t sector = device->flash.sector_bytes;
     if (sector == 0 || sector % MKL_FLASH_WRITE_BYTES || device->envelope_bytes == 0 ||
-        device->envelope_bytes >= device->slot_bytes || device->slot_bytes / sector > UINT16_MAX) {
+        device->envelope_bytes >= device->slot_bytes || device->slot_bytes / sector > UINT16_MAX ||
+        device->most_handovers > UINT8_MAX) {
         return false;
     }
     const mkl_span areas[] = {
@@ -17,8 +19,10 @@ static bool is_well_laid_out(const mkl_device *device) {
         {device->spare_at, device->spare_at + device->slot_bytes + sector},
         {device->offer_at, device->offer_at + device->envelope_bytes},
         {device->journal_at, device->journal_at + 2 * sector},
+        {device->handovers_at, mkl_handover_at(device, device->most_handovers)},
     };
-    for (size_t i = 0; i < sizeof areas / sizeof areas[0]; i++) {
+    const size_t count = sizeof areas / sizeof areas[0] - (device->most_handovers == 0);
+    for (size_t i = 0; i < count; i++) {
         if (areas[i].at % sector || areas[i].end % sector || areas[i].end <= areas[i].at) {
             return false;
         }
@@ -31,11 +35,27 @@ static bool is_well_laid_out(const mkl_device *device) {
     return true;
 }
 
-/* If this fails, the image stays on trial. */
-static mkl_status raise_floor(mkl_update *update, uint16_t phase) {
+static bool has_keys_to_store(const mkl_update *update, const mkl_trust *trust) {
+    return update->running.next_keys.end && !mkl_is_same(&update->running, &trust->last);
+}
+
+static uint64_t floor_due(const mkl_update *update, const mkl_trust *trust) {
+    const bool restarts = mkl_handover_restarts_count(update->device, trust, &update->running);
+    return restarts ? 0 : update->running.sequence;
+}
+
+/* If this fails before any keys have changed, the image stays on trial. */
+static mkl_status keep_running(mkl_update *update, mkl_trust *trust, uint8_t phase) {
     mkl_journal journal = update->journal;
-    journal.entry.floor = update->running.sequence;
-    mkl_status status = mkl_journal_store(update->device, &journal, phase);
+    mkl_status status = has_keys_to_store(update, trust)
+                            ? mkl_handover_store(update->device, trust, &update->running)
+                            : MKL_OK;
+    if (status != MKL_OK || trust->handovers < journal.entry.handovers) {
+        return status == MKL_OK ? MKL_ERR_FAULT : status;
+    }
+    journal.entry.handovers = (uint8_t)trust->handovers;
+    journal.entry.floor = floor_due(update, trust);
+    status = mkl_journal_store(update->device, &journal, phase);
     if (status == MKL_OK) {
         update->journal = journal;
     }
@@ -55,9 +75,17 @@ static mkl_status look_around(mkl_update *update) {
     if (mkl_slot_recall(device, device->running_at, &update->running) != MKL_ACCEPTED) {
         return MKL_ERR_ARGUMENT;
     }
-    /* An image from the factory has had no trial. */
-    if (!mkl_update_on_trial(update) && update->running.sequence > mkl_update_floor(update)) {
-        return raise_floor(update, update->journal.entry.phase);
+    mkl_trust trust;
+    mkl_trust_load(device, &trust);
+    const mkl_journal_entry *entry = &update->journal.entry;
+    const bool is_journal_behind = trust.handovers > entry->handovers;
+    if (mkl_update_on_trial(update)) {
+        return is_journal_behind ? keep_running(update, &trust, MKL_PHASE_CONFIRMED) : MKL_OK;
+    }
+    /* An image from the factory has had no trial, and damage may have taken a record. */
+    if (is_journal_behind || has_keys_to_store(update, &trust) ||
+        floor_due(update, &trust) > entry->floor) {
+        return keep_running(update, &trust, entry->phase);
     }
     return MKL_OK;
 }
@@ -69,7 +97,9 @@ mkl_status mkl_update_begin(mkl_update *update, const mkl_device *device, uint16
 
 mkl_status mkl_update_confirm(mkl_update *update) {
     if (update->status == MKL_OK && mkl_update_on_trial(update)) {
-        update->status = raise_floor(update, MKL_PHASE_CONFIRMED);
+        mkl_trust trust;
+        mkl_trust_load(update->device, &trust);
+        update->status = keep_running(update, &trust, MKL_PHASE_CONFIRMED);
     }
     return update->status;
 }

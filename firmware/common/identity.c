@@ -4,6 +4,13 @@
 
 _Static_assert(sizeof identity <= IDENTITY_BYTES, "the identity must fit its place");
 
+/* Formats 3 and 4 are 1 and 2 beside a boot loader that follows handovers. */
+enum { FOR_LMS = 1, FOR_OTHERS = 2, WITH_HANDOVERS = 2 };
+
+static bool has_format(unsigned format) {
+    return identity.format[3] == format || identity.format[3] == format + WITH_HANDOVERS;
+}
+
 #ifdef VENDOR_SET
 #define TRUSTED_KEY                                                                                \
     {                                                                                              \
@@ -16,13 +23,13 @@ _Static_assert(sizeof identity <= IDENTITY_BYTES, "the identity must fit its pla
     }
 
 bool knows_vendor_key(void) {
-    return identity.format[3] == 2 && memcmp(identity.set, VENDOR_SET, sizeof VENDOR_SET) == 0;
+    return has_format(FOR_OTHERS) && memcmp(identity.set, VENDOR_SET, sizeof VENDOR_SET) == 0;
 }
 #else
 #define TRUSTED_KEY MKL_TRUSTED_HSS_KEY(identity.vendor_key.bytes, identity.vendor_key.length)
 
 bool knows_vendor_key(void) {
-    return identity.format[3] == 1;
+    return has_format(FOR_LMS);
 }
 #endif
 
@@ -39,6 +46,8 @@ void describe_device(device_description *description) {
         .device.envelope_bytes = ENVELOPE_BYTES,
         .device.keys = &description->key,
         .device.key_count = 1,
+        .device.handovers_at = HANDOVERS_AT,
+        .device.most_handovers = identity.format[3] > FOR_OTHERS ? HANDOVERS : 0,
     };
     memcpy(description->device.vendor_id, identity.vendor_id, MKL_UUID_BYTES);
     memcpy(description->device.class_id, identity.class_id, MKL_UUID_BYTES);

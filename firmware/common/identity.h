@@ -17,14 +17,14 @@ typedef struct {
 } stored_xmss_key;
 
 typedef struct {
-    uint8_t format[4]; /* "MKI" and 1 or 2. The boot loader beside it is never replaced. */
+    uint8_t format[4]; /* "MKI" and 1 to 4. The boot loader beside it is never replaced. */
     uint8_t vendor_id[MKL_UUID_BYTES];
     uint8_t class_id[MKL_UUID_BYTES];
     stored_key vendor_key; /* for LMS */
     char name[27];         /* ends in a zero */
     stored_key verifier_key;
     uint8_t helper[MKL_PUF_HELPER_BYTES];
-#ifdef VENDOR_SET /* format 2, for a vendor's key of another scheme */
+#ifdef VENDOR_SET /* formats 2 and 4, for a vendor's key of another scheme */
     char set[16]; /* ends in a zero */
     stored_key key_id;
     uint8_t key[VENDOR_KEY_BYTES];

@@ -10,6 +10,13 @@ def library(tmp_path_factory):
 
 
 @pytest.fixture
+def heir(tmp_path):
+    heir = Vendor(tmp_path, "heir")
+    with heir.key:
+        yield heir
+
+
+@pytest.fixture
 def vendor(tmp_path):
     vendor = Vendor(tmp_path)
     with vendor.key:

@@ -82,7 +82,9 @@ void model_begin(flash_model *model, uint32_t sector_bytes, uint32_t envelope_by
     };
     memcpy(device->vendor_id, ids, MKL_UUID_BYTES);
     memcpy(device->class_id, ids + MKL_UUID_BYTES, MKL_UUID_BYTES);
-    model->size = device->journal_at + 2 * sector_bytes;
+    device->handovers_at = device->journal_at + 2 * sector_bytes;
+    device->most_handovers = MODEL_HANDOVERS;
+    model->size = device->handovers_at + MODEL_HANDOVERS * envelope_bytes;
     /* It looks erased, but the library may rely on no erase that it has not seen finish. */
     memset(model->cells, ERASED, model->size);
 }

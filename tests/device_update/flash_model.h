@@ -6,7 +6,7 @@
 #include <merklink/update.h>
 #include <setjmp.h>
 
-enum { MODEL_BYTES = 1 << 19, MODEL_KEYS = 8 };
+enum { MODEL_BYTES = 1 << 19, MODEL_KEYS = 8, MODEL_HANDOVERS = 3 };
 
 /* What a cut leaves. Whatever it looks like, the place must be erased before it is written. */
 typedef enum { LOOKS_UNTOUCHED, LOOKS_DONE, HALF_DONE, ANY_BITS, TEARS } tear;

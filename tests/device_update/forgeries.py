@@ -26,6 +26,8 @@ KINDS = {
     "severed": "bad-envelope",
     "downgrade": "old-sequence",
     "other-class": "other-class",
+    "handover": "unknown-key",
+    "retired-key": "unknown-key",
     "update": None,
 }
 
@@ -52,14 +54,15 @@ class Forgery:
         params = "5/4,5/4" if kind == "lower-tree" else "5/2"
         (folder / "forger").mkdir()
         self._vendor = Vendor(folder, params=params)
-        self._forger = Vendor(folder / "forger", params=params, seed="another")
+        name = "heir" if kind in ("handover", "retired-key") else "vendor"
+        self._forger = Vendor(folder / "forger", name, params=params, seed="another")
         with self._vendor.key, self._forger.key:
             signed = getattr(self, f"_{kind.replace('-', '_')}")()
 
         ids = b"".join(each.bytes for each in identify())
         key = self._vendor.public.public_bytes()
         self._put("FLASH_AT", boot_loader)
-        self._put("IDENTITY_AT", b"MKI\x01" + ids + bytes([len(key)]) + key)
+        self._put("IDENTITY_AT", b"MKI\x03" + ids + bytes([len(key)]) + key)
         self._put("JOURNAL_AT", journal_entry(1, floor=0) + journal_entry(2, FLOOR))
         self._put("RUNNING_AT", self._slot(signed, self.forged))
         if kind == "update":
@@ -117,6 +120,19 @@ class Forgery:
 
     def _other_class(self):
         return self._vendor.release(FLOOR, image=self.forged, class_="toaster").signed
+
+    def _handover(self):
+        """The forger has stored a handover to its own key, and signed that itself."""
+        handover = self._forger.release(FLOOR, next_trust=[self._forger])
+        self._put("HANDOVERS_AT", stored(handover.signed))
+        return self._signature()
+
+    def _retired_key(self):
+        """The vendor has handed over, and its old key has signed the forgery."""
+        handover = self._vendor.release(FLOOR, next_trust=[self._forger])
+        self._put("HANDOVERS_AT", stored(handover.signed))
+        self._put("JOURNAL_AT", journal_entry(3, FLOOR, version=2, handovers=1), 64)
+        return self._vendor.release(FLOOR + 1, image=self.forged).signed
 
     def _update(self):
         """A genuine image runs, and a forged update waits to be swapped in."""

@@ -90,7 +90,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     } else if (mkl_envelope_open(&bare.flash, &input, &envelope, manifest.digest) !=
                MKL_BAD_ENVELOPE) {
         /* It goes on past a wrong digest, which no mutation could put right. */
-        require(mkl_envelope_authenticate(&bare, &envelope) != MKL_ACCEPTED ||
+        require(mkl_envelope_authenticate(&bare, &(mkl_span){0}, &envelope) != MKL_ACCEPTED ||
                 memcmp(manifest.digest, signed_digest, MKL_DIGEST_BYTES) == 0);
         require(mkl_manifest_read(&bare, &envelope, &manifest) != 0);
     }

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hss/lms.h"
 #include "rig.h"
+#include "slot.h"
 
 enum { OFFER = 0x10, PIECE, FINISH, MOST_STARTS = 12, MOST_REQUESTS = 64, PIECE_BYTES = 400 };
 
@@ -17,7 +19,7 @@ typedef struct {
 
 typedef struct {
     release old, new;
-    bool passes_trial;
+    bool passes_trial, hands_over;
     uint64_t lives, operations;
     char fault[120];
 } story;
@@ -26,10 +28,11 @@ static rig *device;
 static rig before;
 static story *plot;
 static uint64_t highest_floor;
+static bool has_changed_keys;
 
 /*
- * Nearly all the time would go into verifying the same two signatures. So what the real verifier
- * made of a signature and a message is kept, and used again for exactly the same bytes.
+ * Nearly all the time would go into verifying the same few signatures. So what the real verifier
+ * made of a key, a signature and a message is kept, and used again for exactly the same bytes.
  */
 static bool is_remembering;
 mkl_status __real_mkl_stream_read(mkl_stream *, const mkl_source *, const mkl_source *);
@@ -39,23 +42,26 @@ mkl_status __wrap_mkl_stream_read(mkl_stream *stream, const mkl_source *signatur
         uint8_t bytes[2048];
         size_t length;
         mkl_stream after;
-    } kept[2];
+    } kept[4];
     static unsigned next;
     uint8_t bytes[sizeof kept[0].bytes];
-    const size_t length = signature->length + message->length;
+    const size_t key_at = signature->length + message->length;
+    const size_t key_bytes = mkl_lms_public_key_size(&stream->of.hss.params);
+    const size_t length = key_at + key_bytes;
     if (!is_remembering || length > sizeof bytes ||
         signature->read(signature->context, 0, bytes, signature->length) != MKL_OK ||
         message->read(message->context, 0, bytes + signature->length, message->length) != MKL_OK) {
         return __real_mkl_stream_read(stream, signature, message);
     }
-    for (unsigned i = 0; i < 2; i++) {
+    memcpy(bytes + key_at, stream->of.hss.key, key_bytes);
+    for (unsigned i = 0; i < sizeof kept / sizeof kept[0]; i++) {
         if (kept[i].length == length && memcmp(kept[i].bytes, bytes, length) == 0) {
             *stream = kept[i].after;
             return mkl_stream_finish(stream);
         }
     }
     mkl_status status = __real_mkl_stream_read(stream, signature, message);
-    next ^= 1;
+    next = (next + 1) % (sizeof kept / sizeof kept[0]);
     memcpy(kept[next].bytes, bytes, kept[next].length = length);
     kept[next].after = *stream;
     return status;
@@ -65,6 +71,16 @@ static bool runs(const release *which) {
     const uint8_t *image = device->model.cells + device->model.device.envelope_bytes;
     return mkl_update_sequence(&device->update) == which->sequence &&
            memcmp(image, which->image, which->image_bytes) == 0;
+}
+
+static bool trusts_new_keys(void) {
+    mkl_trust trust;
+    mkl_trust_load(&device->model.device, &trust);
+    return trust.handovers && trust.last.sequence == plot->new.sequence;
+}
+
+static bool restarts_count(void) {
+    return plot->hands_over && plot->new.sequence == UINT64_MAX;
 }
 
 static bool says(const uint8_t *reply, size_t length, const char *word) {
@@ -97,8 +113,10 @@ static const char *push(void) {
     size_t length = ask(plot->new.offer, plot->new.offer_bytes, reply);
     for (unsigned i = 0; i < MOST_REQUESTS && !mkl_update_wants_restart(&device->update); i++) {
         if (says(reply, length, "installed")) {
-            bool is_so = plot->passes_trial && runs(&plot->new) &&
-                         mkl_update_floor(&device->update) == plot->new.sequence;
+            bool is_so =
+                plot->passes_trial && runs(&plot->new) &&
+                mkl_update_floor(&device->update) == (restarts_count() ? 0 : plot->new.sequence) &&
+                trusts_new_keys() == plot->hands_over;
             return is_so ? NULL : "it says `installed`, which is not so";
         }
         if (says(reply, length, "self-test") && !runs(&plot->old)) {
@@ -125,7 +143,14 @@ static const char *run_until_restart(void) {
     if (rig_reset(device) != MKL_ACCEPTED || !(runs(&plot->old) || runs(&plot->new))) {
         return "neither image boots";
     }
-    if (mkl_update_floor(update) < highest_floor) {
+    const bool has_new_keys = trusts_new_keys();
+    if (plot->hands_over && has_new_keys != (runs(&plot->new) && !mkl_update_on_trial(update))) {
+        return "the image and the keys do not belong together";
+    }
+    if (has_changed_keys && !has_new_keys) {
+        return "the old keys are back";
+    }
+    if (mkl_update_floor(update) < highest_floor && !(has_new_keys && restarts_count())) {
         return "the rollback counter has fallen";
     }
     if (runs(&plot->new) && !plot->passes_trial) {
@@ -135,6 +160,7 @@ static const char *run_until_restart(void) {
         return "it cannot confirm";
     }
     highest_floor = mkl_update_floor(update);
+    has_changed_keys = trusts_new_keys();
     return push();
 }
 
@@ -144,6 +170,7 @@ static void restore(void) {
     memcpy(model->is_erased, before.model.is_erased, model->size / MKL_FLASH_WRITE_BYTES);
     model->operations = 0;
     highest_floor = 0;
+    has_changed_keys = false;
 }
 
 /* `second` counts from the first cut. Returns whether the life was long enough for both cuts. */

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from merklink import PrivateKey
+from merklink.update._anchors import Anchor
 from merklink.update._envelope import Envelope
 from merklink.update._envelope_writer import write_envelope
 
@@ -29,9 +30,12 @@ class Vendor:
         )
         self.public = self.key.public_key()
 
-    def release(self, sequence, size=1500, image=None, **identity):
+    def release(self, sequence, size=1500, image=None, next_trust=(), also=(), **identity):
+        """`next_trust` has vendors, or what is to stand in the list. `also` has more signers."""
+        listed = [Anchor(each.public) if isinstance(each, Vendor) else each for each in next_trust]
+        keys = [each.key for each in (self, *also)]
         image = Random(f"{sequence} {size}").randbytes(size) if image is None else image
         source, path = self._folder / "app.bin", self._folder / "app.suit"
         source.write_bytes(image)
-        write_envelope(path, self.key, sequence, [source], **identity)
+        write_envelope(path, keys, sequence, [source], next_trust=listed, **identity)
         return Release(sequence, image, path.read_bytes())

@@ -53,6 +53,11 @@ uint32_t *rig_layout(rig *device) {
     return &device->model.device.running_at;
 }
 
+/* As beside a boot loader that knows none. */
+void rig_forbid_handovers(rig *device) {
+    device->model.device.most_handovers = 0;
+}
+
 uint32_t rig_misuses(const rig *device) {
     return device->model.misuses;
 }

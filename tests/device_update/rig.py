@@ -34,6 +34,7 @@ VERDICTS = {
     **dict(enumerate(["bad-envelope", "unknown-key", "bad-signature", "other-vendor"], 1)),
     **dict(enumerate(["other-class", "old-sequence", "too-large", "wrong-digest"], 5)),
     9: "not-stored",
+    10: "unusable-key",
     0x5A: "accepted",
 }
 OFFER, PIECE, FINISH = b"\x10", b"\x11", b"\x12"
@@ -63,10 +64,10 @@ def stored(signed):
     return b"MKS\x01" + len(signed).to_bytes(4, "big") + signed
 
 
-def journal_entry(serial, floor, phase=0, progress=0, sectors=0, version=1):
+def journal_entry(serial, floor, phase=0, progress=0, sectors=0, version=1, handovers=0):
     """From its description in the manual."""
     fields = struct.pack(
-        "<IIQIIHH", 0x4D4B4A00 + version, serial, floor, 0, progress, sectors, phase
+        "<IIQIIHBB", 0x4D4B4A00 + version, serial, floor, 0, progress, sectors, phase, handovers
     )
     return fields + zlib.crc32(fields).to_bytes(4, "little")
 
@@ -77,6 +78,7 @@ class CManifest(ctypes.Structure):
         ("size", c_uint64),
         ("sha256", c_uint8 * 32),
         ("digest", c_uint8 * 32),
+        ("next_keys", c_uint32 * 2),
     )
 
 
@@ -93,6 +95,7 @@ class Microcontroller:
             library.model_trust(self.memory, key.public_bytes(), c_size_t(len(key.public_bytes())))
         self.layout = library.rig_layout(self.memory)
         self.running_at, self.spare_at, self.offer_at, self.journal_at = self.layout[:4]
+        self.handovers_at = self.journal_at + 2 * sector
         self.update = c_void_p(library.rig_update(self.memory))
         self.passes_trial = True
         self._chance = Random(1)

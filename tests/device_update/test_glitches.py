@@ -20,7 +20,17 @@ SECOND_DECISION = (
 )
 SECOND_COMPARISON = "device/src/hss/hss_stream.c", "stream->roots_due != 0", "false"
 # The run with an update is long, and the other kinds cover its parser and its hashes.
-OF_THE_SWAP = "main", "mkl_boot", "judge", "mkl_slot", "mkl_journal", "board_", "change"
+OF_THE_SWAP = (
+    "main",
+    "mkl_boot",
+    "judge",
+    "verify",
+    "mkl_trust",
+    "mkl_slot",
+    "mkl_journal",
+    "board_",
+    "change",
+)
 OF_THE_SWAP += "mkl_flash_copy", "mkl_flash_write"
 
 

@@ -6,6 +6,7 @@ from ctypes import c_bool, c_char, c_char_p, c_size_t, c_uint64
 import pytest
 
 from device_update.rig import OFFER, Microcontroller
+from merklink.update._envelope_signature import unverified_manifest
 from merklink.update._refusals import UpdateRefused
 
 
@@ -18,7 +19,7 @@ class CRelease(ctypes.Structure):
 
 class Story(ctypes.Structure):
     _fields_ = (
-        *(("old", CRelease), ("new", CRelease), ("passes_trial", c_bool)),
+        *(("old", CRelease), ("new", CRelease), ("passes_trial", c_bool), ("hands_over", c_bool)),
         *(("lives", c_uint64), ("operations", c_uint64), ("fault", c_char * 120)),
     )
 
@@ -28,7 +29,7 @@ def cut_everywhere(device, old, new, passes_trial, every_pair=False):
         CRelease(OFFER + r.signed, 1 + len(r.signed), r.image, len(r.image), r.sequence)
         for r in (old, new)
     ]
-    story = Story(*both, passes_trial)
+    story = Story(*both, passes_trial, bool(unverified_manifest(new.signed).next_trust))
     device.library.cut_everywhere(device.memory, ctypes.byref(story), every_pair)
     print(story.operations, "operations,", story.lives, "lives")
     return story
@@ -52,6 +53,26 @@ def test_a_cut_at_each_operation_and_again_in_the_recovery(
     assert story.fault == b""
     assert story.operations > 400
     assert story.lives > story.operations * (story.operations // 4 if every_pair else 4)
+
+
+@pytest.mark.parametrize(
+    ("sequence", "keeps_old_key", "passes_trial"),
+    [
+        (3, True, True),
+        pytest.param(3, False, True, marks=pytest.mark.long),
+        pytest.param(3, False, False, marks=pytest.mark.long),
+        pytest.param(2**64 - 1, False, True, marks=pytest.mark.long),
+    ],
+)
+def test_no_cut_in_a_handover_mixes_images_and_keys(
+    library, vendor, heir, sequence, keeps_old_key, passes_trial
+):
+    device = Microcontroller(library, [vendor.public], envelope_bytes=2048, image_bytes=512)
+    device.manufacture(old := vendor.release(2, 200))
+    new = vendor.release(sequence, 300, next_trust=[heir, *[vendor] * keeps_old_key])
+    story = cut_everywhere(device, old, new, passes_trial)
+    assert story.fault == b""
+    assert story.lives > 4 * story.operations > 1600
 
 
 def test_a_cut_at_the_first_start_after_the_factory(library, vendor):

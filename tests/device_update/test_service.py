@@ -208,7 +208,7 @@ def test_format_1_is_as_documented(device, vendor):
     [
         (journal_entry(2, floor=6), "old-sequence"),
         (journal_entry(2, floor=6)[:-1] + b"?", "accepted"),
-        (journal_entry(2, floor=0, version=2), "not-stored"),
+        (journal_entry(2, floor=0, version=3), "not-stored"),
         (journal_entry(2, floor=5, phase=2, sectors=25), "not-stored"),
         (journal_entry(2, floor=5, phase=2, sectors=4, progress=8), "not-stored"),
     ],

@@ -1,16 +1,17 @@
 """The verdicts of the two devices, and exactly where the microcontroller takes less."""
 
 import hashlib
-from types import SimpleNamespace
 
 import cbor2
 
 from device_update.rig import OFFER, Microcontroller
 from merklink import InvalidSignature
 from merklink._encoding import cose
-from merklink.update._device import Device
+from merklink.update._anchors import Anchor
+from merklink.update._device import accepted
 from merklink.update._envelope import Envelope
 from merklink.update._envelope_signature import Wrapper, unverified_manifest
+from merklink.update._keyring import Keyring
 from merklink.update._manifest import identify
 from merklink.update._manifest_terms import BadEnvelope
 from merklink.update._refusals import UpdateRefused
@@ -80,15 +81,14 @@ class Pair:
 
     def __init__(self, library, first, vendor_key, keys=(), ids=None):
         self._ids = ids or identify()
-        self._python = SimpleNamespace(
-            trust=[vendor_key, *keys], vendor_id=self._ids[0], class_id=self._ids[1]
-        )
-        self.small = Microcontroller(library, self._python.trust, 4096, 32768, 131072, self._ids)
+        trust = [vendor_key, *keys]
+        self._keyring = Keyring(tuple(map(Anchor, trust)))
+        self.small = Microcontroller(library, trust, 4096, 32768, 131072, self._ids)
         assert self.small.manufacture(first) == "accepted"
 
     def python_verdict(self, data):
         try:
-            Device.accept(self._python, data)
+            accepted(data, self._keyring, self._ids)
         except UpdateRefused as refusal:
             return refusal.reason
         return "accepted"

@@ -15,9 +15,19 @@ from update.vendor_keys import make_key
 pytestmark = pytest.mark.long
 
 
-def release(run, built, version, signing):
-    image, envelope = built / f"app-{version}.bin", Path(f"{version}.suit")
-    checked("update", "create", image, "--sequence", version, "-o", envelope, *signing, run=run)
+def release(run, built, version, signing, sequence=None):
+    image, envelope = built / f"app-{version}.bin", Path(f"{sequence or version}.suit")
+    checked(
+        "update",
+        "create",
+        image,
+        "--sequence",
+        sequence or version,
+        "-o",
+        envelope,
+        *signing,
+        run=run,
+    )
     return envelope
 
 
@@ -35,7 +45,7 @@ def push(run, port, envelope):
     ("name", "board"), [*((each, M3) for each in OTHER_KEYS), ("ML-DSA-44", RV32)]
 )
 def test_it_boots_updates_and_refuses(name, board, run, tmp_path):
-    built = build(tmp_path / "build", board, ["boot", "app-1", "app-2"], VENDOR_KEY=name)
+    built = build(tmp_path / "build", board, ["boot", "app-1", "app-2", "app-3"], VENDOR_KEY=name)
     signing, opt_in = make_key("vendor", name)
     first = release(run, built, 1, signing)
     assert factory(built, *opt_in) == ""
@@ -49,6 +59,14 @@ def test_it_boots_updates_and_refuses(name, board, run, tmp_path):
         assert push(run, port, second) == "installed"
         assert [chip.line(), chip.line()] == ["firmware version 2", "confirmed"]
         assert push(run, port, first) == "old-sequence"
+        heirs = make_key("heir", name)[0]
+        assert (
+            push(run, port, release(run, built, 3, [*signing, "--next-trust", "heir.pub"]))
+            == "installed"
+        )
+        assert push(run, port, release(run, built, 1, signing, 4)) == "unknown-key"
+        assert push(run, port, release(run, built, 1, heirs, 4)) == "installed"
+        assert [chip.line() for _ in range(4)][2:] == ["firmware version 1", "confirmed"]
         if board == M3:
             size = size_of(built, "app-2")
             deepest = max(depth(each.chain) for each in (size, size_of(built, "boot")))

@@ -72,7 +72,7 @@ def test_a_device_keeps_its_image_and_its_floor(cli):
     assert cli("update", "install", "6.suit", "--json", status=1).json["reason"] == "old-sequence"
 
 
-def test_a_devices_records_move_to_the_second_format(cli):
+def test_a_devices_records_move_to_the_present_format(cli):
     cli("update", "create", "--key", "alice.key", "--sequence", 8, "letter", "-o", "8.suit")
     before = cli("update", "status", "--json").json
     cli("update", "init", "--force", "--trust", "alice.pub")
@@ -80,7 +80,30 @@ def test_a_devices_records_move_to_the_second_format(cli):
     assert cli("update", "status", "--json").json == before
     cli("update", "install", "8.suit")
     for name in "device", "state":
-        assert '"format": 2' in Path(f"state/merklink/device/{name}.json").read_text()
+        assert '"format": 3' in Path(f"state/merklink/device/{name}.json").read_text()
+
+
+def test_a_device_changes_its_key_and_keeps_its_floor(cli):
+    cli("keygen", "heir", "--params", "5/2")
+    create = "update", "create", "letter", "-o", "new.suit", "--key"
+    cli(*create, "alice.key", "--sequence", 8, "--next-trust", "heir.pub")
+    cli("update", "install", "new.suit")
+    for key, sequence, reason in ("alice.key", 9, "unknown-key"), ("heir.key", 7, "old-sequence"):
+        cli(*create, key, "--sequence", sequence)
+        assert cli("update", "install", "new.suit", "--json", status=1).json["reason"] == reason
+
+
+@pytest.mark.parametrize(("version", "floor"), [(2, 2**64 - 1), (3, 2)])
+def test_a_device_of_a_later_format_opens_and_goes_on_with_a_new_key(cli, version, floor):
+    shutil.copytree(Path(__file__).parent / f"stored/{version}/device", "board", symlinks=True)
+    board = "--device", "board"
+    assert f'"format": {version}' in Path("board/state.json").read_text()
+    status = cli("update", "status", *board, "--json")
+    assert (status.json["floor"], status.err) == (floor, "")
+    cli("keygen", "heir", "--params", "5/2")
+    cli("update", "init", *board, "--force", "--trust", "heir.pub")
+    cli("update", "create", "letter", "-o", "3.suit", "--key", "heir.key", "--sequence", 3)
+    cli("update", "install", *board, "3.suit")
 
 
 def test_a_device_keeps_its_floor_without_its_link(cli):

@@ -25,7 +25,7 @@ class Vendor:
 
     def release(self, sequence, images=None, **identity):
         """Return an envelope's path. By default, it has one image that follows from `sequence`."""
-        images = images or {f"firmware-{sequence}.bin": image_of(sequence)}
+        images = {f"firmware-{sequence}.bin": image_of(sequence)} if images is None else images
         for name, data in images.items():
             (self.folder / name).write_bytes(data)
         with PrivateKey.open(self.key_path, engine="cpu") as key:

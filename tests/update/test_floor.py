@@ -68,7 +68,9 @@ def as_released():
     state = json.loads(Path("device/state.json").read_text())
     slots = {name: state[name] for name in "ab" if name in state}
     for slot in slots.values():
-        del slot["signed_sha256"]
+        del slot["signed_sha256"], slot["era"], slot["keys"], slot["next_trust"]
+    for keys in Path("device").glob("[ab]/keys.json"):
+        keys.unlink()
     Path("device/state.json").write_text(json.dumps({"format": 1, **slots}, indent=2))
 
 

@@ -195,7 +195,7 @@ def test_a_folder_with_other_files_under_our_names_is_left_alone(update, vendor,
 def test_a_damaged_record_never_lowers_the_floor(update, vendor, name, status):
     install(vendor.device(), vendor.release(5))
     old, path = vendor.release(1), Path("device", name)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 4}))
     assert f"{name} is in a format that is newer" in update("install", old, status=2).err
     for text in "", "[]", '{"format": 0}', '{"format": 1, "a": 7}':
         path.write_text(text)

@@ -17,11 +17,13 @@ from update.devices import Vendor, image_of, install
             mode, what, marks=[] if (mode, what) == ("kill", "third") else pytest.mark.long
         )
         for mode in ("kill", "fail once", "disk full")
-        for what in ("first", "third")
+        for what in ("first", "third", "handover", "keys alone")
     ],
 )
 def test_a_fault_at_each_step(run_under_faults, mode, scenario):
-    assert int(run_under_faults("update.under_faults", mode, scenario)[-1]) > 30
+    assert int(run_under_faults("update.under_faults", mode, scenario)[-1]) > (
+        8 if scenario == "keys alone" else 30
+    )
 
 
 def test_nothing_depends_on_what_is_not_yet_synced(run_under_faults):

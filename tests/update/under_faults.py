@@ -9,11 +9,13 @@ from pathlib import Path
 
 from keys.under_faults import MODES, UNHARMED, faults, mode, run_spoiled
 from merklink import _cli
+from merklink.update._anchors import Anchor
 from merklink.update._device import Device
 from merklink.update._slot import Phase
 from update.devices import Vendor, image_of, install
 
-EARLIER = {"first": [], "third": [1, 2]}[sys.argv[3]]
+SCENARIO = sys.argv[3]
+EARLIER = {"first": [], "third": [1, 2], "handover": [1, 2], "keys alone": [1, 2]}[SCENARIO]
 NEW = 3
 
 
@@ -33,8 +35,24 @@ def running(device):
     return slot.manifest.sequence
 
 
-def check_aftermath(envelope, succeeded):
+def check_keys_alone(envelope, succeeded, keys):
     device = Device(Path("device"))
+    assert (trusted(device), device.slots.survey().floor) in [
+        (keys[1], NEW),
+        *[(keys[0], 2)] * (not succeeded),
+    ]
+    install(device, envelope)
+    assert (trusted(device), running(device)) == (keys[1], 2)
+
+
+def trusted(device):
+    (anchor,) = device.slots.survey().keyring.anchors
+    return anchor.key
+
+
+def check_aftermath(envelope, succeeded, keys):
+    device = Device(Path("device"))
+    assert trusted(device) == keys[running(device) == NEW]
     assert running(device) in ([NEW] if succeeded else [max(EARLIER, default=None), NEW])
     spare = device.slots.survey().spare
     if spare and spare.phase is Phase.RECEIVING:
@@ -42,7 +60,7 @@ def check_aftermath(envelope, succeeded):
         for component in spare.manifest.components:
             spare.path(component).write_bytes(bytes(spare.held(component)))
     install(device, envelope)
-    assert running(device) == NEW
+    assert (running(device), trusted(device)) == (NEW, keys[1])
 
 
 def main():
@@ -50,7 +68,10 @@ def main():
     device = vendor.device(["true"], "start/device")
     for sequence in EARLIER:
         install(device, vendor.release(sequence, images(sequence)))
-    envelope = vendor.release(NEW, images(NEW))
+    heir = vendor if SCENARIO in ("first", "third") else Vendor(Path.cwd(), "heir")
+    has_images, next_trust = SCENARIO != "keys alone", [Anchor(heir.public)] * (heir is not vendor)
+    envelope = vendor.release(NEW, images(NEW) if has_images else {}, next_trust=next_trust)
+    check = check_aftermath if has_images else check_keys_alone
 
     def scenario():
         return _cli.run(["update", "install", "--device", "device", str(envelope)])
@@ -66,7 +87,7 @@ def main():
             return
         status = run_spoiled(scenario, step)
         assert status in (0, 2, UNHARMED, -signal.SIGKILL), f"step {step} ended with {status}"
-        check_aftermath(envelope, status in (0, UNHARMED))
+        check(envelope, status in (0, UNHARMED), (vendor.public, heir.public))
         if status == UNHARMED:
             print(step)
             return

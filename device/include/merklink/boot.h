@@ -10,6 +10,10 @@
  *
  * A factory writes the first firmware to the running slot in that form, and erases the journal.
  *
+ * An update that replaces the trusted keys is a handover. The device keeps the envelope of each, in
+ * the same form, and follows them from the factory's keys at every start. A factory erases them
+ * too.
+ *
  * Compile device/update with device/src and with zcbor 0.9, which device/update/zcbor.cmake finds.
  * MKL_HASHES must have MKL_WITH_SHA256.
  */
@@ -38,7 +42,7 @@ typedef struct {
 
 /*
  * The boot loader and the application must describe the device alike. Every address and size is a
- * multiple of the sector's size, and the four areas do not overlap.
+ * multiple of the sector's size, and the areas do not overlap.
  */
 typedef struct {
     mkl_flash flash;
@@ -48,10 +52,12 @@ typedef struct {
     uint32_t journal_at;     /* two sectors, which hold the rollback counter */
     uint32_t slot_bytes;     /* envelope_bytes and the largest image */
     uint32_t envelope_bytes; /* a signature and about 300 bytes; 4,096 suit a 15/8,10/8 key */
-    const mkl_trusted_key *keys; /* read at each check, and never copied */
+    const mkl_trusted_key *keys; /* the factory's; later ones are of the first one's kind */
     size_t key_count;
     uint8_t vendor_id[MKL_UUID_BYTES]; /* as `merklink update inspect` shows them */
     uint8_t class_id[MKL_UUID_BYTES];
+    uint32_t handovers_at;   /* envelope_bytes for each */
+    uint32_t most_handovers; /* up to 255; 0 unless the device's boot loader follows them */
 } mkl_device;
 
 /* The refusals are those of `merklink update push`. Zero is no verdict. */
@@ -65,6 +71,7 @@ typedef enum {
     MKL_TOO_LARGE,
     MKL_WRONG_DIGEST,
     MKL_NOT_STORED, /* the flash failed, or its journal has a format that this code cannot read */
+    MKL_UNUSABLE_KEY,
     MKL_ACCEPTED = 0x5a,
 } mkl_verdict;
 

@@ -37,7 +37,9 @@ MKL_API mkl_service mkl_update_service(mkl_update *update);
 MKL_API bool mkl_update_wants_restart(const mkl_update *update);
 /* Whether the next reset would bring back the old image. */
 MKL_API bool mkl_update_on_trial(const mkl_update *update);
-/* Keeps the running image, and raises the rollback counter to it. Outside a trial it does nothing.
+/*
+ * Keeps the running image and any keys that it brings, and raises the rollback counter to it.
+ * Outside a trial it does nothing.
  */
 MKL_API MKL_CHECKED mkl_status mkl_update_confirm(mkl_update *update);
 

@@ -7,11 +7,18 @@
 
 #define MKL_DIGEST_BYTES 32
 
+/* The flash from `at` up to `end`. Nothing that is present ends at 0. */
+typedef struct {
+    uint32_t at;
+    uint32_t end;
+} mkl_span;
+
 typedef struct {
     uint64_t sequence;
     uint64_t image_bytes;
     uint8_t image_digest[MKL_DIGEST_BYTES];
     uint8_t digest[MKL_DIGEST_BYTES]; /* of the manifest itself, which names the update */
+    mkl_span next_keys;               /* the list of a handover */
 } mkl_manifest;
 
 /* One entry of the journal, as it lies in flash, in the chip's own byte order. */
@@ -22,7 +29,14 @@ typedef struct {
     uint32_t update;   /* the first bytes of the digest of the manifest that is being installed */
     uint32_t progress; /* sectors received, or steps of the swap done */
     uint16_t sectors;  /* how many are swapped */
-    uint16_t phase;
+#if defined(__BYTE_ORDER__) &&                                                                     \
+    __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ /* format 1 has a phase of 16 bits here */
+    uint8_t handovers;
+    uint8_t phase;
+#else
+    uint8_t phase;
+    uint8_t handovers;
+#endif
     uint32_t check;
 } mkl_journal_entry;
 

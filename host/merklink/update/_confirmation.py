@@ -22,7 +22,6 @@ from merklink._storage.whole_files import whole_file
 from merklink.link._messages import MAX_OVERHEAD
 from merklink.update._envelope import MANIFEST, Envelope
 from merklink.update._manifest_terms import digest_of_member
-from merklink.update._slot import CONFIRMATION, signed_in
 
 NONCE_BYTES = 16
 _FORMAT = 1
@@ -52,9 +51,9 @@ class Confirmation:
         raise InvalidSignature("it confirms another manifest")
 
 
-def confirm(slot: Path, key: PrivateKey, nonce: bytes, *, already: bool) -> bytes:
-    """For the running slot, once it is known to be whole. The caller holds the slots' lock."""
-    path, envelope = slot / CONFIRMATION, Envelope.from_bytes(signed_in(slot))
+def confirm(path: Path, installed: bytes, key: PrivateKey, nonce: bytes, *, already: bool) -> bytes:
+    """It is kept at `path`. The caller has found the update whole, and holds the slots' lock."""
+    envelope = Envelope.from_bytes(installed)
     with suppress(InvalidSignature):  # it is damaged, or the device had another key then
         stored = read_at_most(path, MAX_OVERHEAD) if path.is_file() else b""
         Confirmation.verified(stored, key.public_key(), envelope)

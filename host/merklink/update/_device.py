@@ -13,34 +13,42 @@ from merklink._errors import InvalidInput, InvalidSignature, MerklinkError
 from merklink._keys.public import PublicKey
 from merklink._presentation.progress import Progress
 from merklink._storage.files import lasting_state_dir, sync_folder
-from merklink._storage.records import reading_record, write_record
-from merklink.update._envelope import Envelope
+from merklink.update._anchors import Anchor, check_vendor_key
+from merklink.update._envelope import MANIFEST, Envelope
 from merklink.update._envelope_signature import (
     UnknownSigner,
     authenticate,
-    check_vendor_key,
+    signers_named,
+    unverified_manifest,
     verify_manifest,
 )
-from merklink.update._manifest import Component, Manifest
-from merklink.update._manifest_terms import BadEnvelope
+from merklink.update._keyring import Keyring, usable_anchors
+from merklink.update._manifest import MAX_SEQUENCE, Component, Manifest
+from merklink.update._manifest_terms import BadEnvelope, digest_of_member
 from merklink.update._overlay import try_overlays
 from merklink.update._refusals import UpdateRefused
 from merklink.update._self_test import Command, SelfTest, run_command
+from merklink.update._settings import SETTINGS, Names, Settings, read_settings, write_settings
 from merklink.update._slot import IMAGE, SIGNED, Phase, Slot, signed_in
 from merklink.update._slots import CURRENT, Slots, Survey
-from merklink.update._state import REMEDY, STATE
+from merklink.update._state import STATE
 
 SELF_TEST_SECONDS, MAX_SELF_TEST_SECONDS = 60, 3600
-_SETTINGS, _FORMAT = "device.json", 2
 _NO_COMMAND = Command()
+_AT_THE_TOP = (
+    "no number is higher, so change to a new key, with --next-trust in an update of that same "
+    "number or with `merklink update init --force`, and count from 1 again"
+)
 
 _log = logging.getLogger("merklink")
 
 
 @dataclass(frozen=True)
 class Installed:
+    """An update's `manifest`, and whether the device had it `already`, so that nothing changed."""
+
     manifest: Manifest
-    already: bool  # it was running before, so nothing has changed
+    already: bool
 
 
 def default_folder() -> Path:
@@ -48,7 +56,29 @@ def default_folder() -> Path:
 
 
 def is_device(folder: Path) -> bool:
-    return (folder / _SETTINGS).exists()
+    return (folder / SETTINGS).exists()
+
+
+def digest_of(signed: bytes) -> str:
+    return digest_of_member(Envelope.from_bytes(signed).members[MANIFEST]).hex()
+
+
+def accepted(signed: bytes, keyring: Keyring, identity: tuple[UUID, UUID]) -> Manifest:
+    try:
+        try:
+            manifest = verify_manifest(signed, keyring.anchors)
+        except UnknownSigner as error:
+            if digest_of(signed) not in keyring.vouched:
+                raise UpdateRefused("unknown-key", error.broken_chain) from None
+            manifest = unverified_manifest(signed)
+    except InvalidSignature as error:
+        reason = "bad-envelope" if isinstance(error, BadEnvelope) else "bad-signature"
+        raise UpdateRefused(reason, str(error)) from None
+    if manifest.vendor_id != identity[0]:
+        raise UpdateRefused("other-vendor", f"{manifest.vendor_id}, not {identity[0]}")
+    if manifest.class_id != identity[1]:
+        raise UpdateRefused("other-class", f"{manifest.class_id}, not {identity[1]}")
+    return manifest
 
 
 class Device:
@@ -60,13 +90,9 @@ class Device:
         self.folder = folder.absolute()
         self.image = self.folder / CURRENT / IMAGE
         self.slots = Slots(self.folder)
-        with reading_record(folder / _SETTINGS, REMEDY, _FORMAT) as fields:
-            self.trust = [PublicKey.from_public_bytes(bytes.fromhex(k)) for k in fields["trust"]]
-            self.vendor_id, self.class_id = UUID(fields["vendor"]), UUID(fields["class"])
-            starts_in = fields["self_test_folder"] if fields["format"] > 1 else None
-            words = tuple(map(str, fields["self_test"]))
-            self.command = Command(words, None if starts_in is None else Path(starts_in))
-            self.seconds = int(fields["self_test_seconds"])
+        self.settings = read_settings(folder)
+        self.vendor_id, self.class_id = self.settings.identity
+        self.command, self.seconds = self.settings.command, self.settings.seconds
         self.self_tests: list[SelfTest] = []
         if self.command.words:
             self.self_tests.append(partial(run_command, self.command, self.seconds))
@@ -77,18 +103,19 @@ class Device:
     def set_up(
         cls,
         folder: Path,
-        trust: Iterable[PublicKey],
+        trust: Iterable[PublicKey | Anchor],
         identity: tuple[UUID, UUID],
         command: Command = _NO_COMMAND,
         seconds: int = SELF_TEST_SECONDS,
         *,
+        names: Names = (None, None),
         replace: bool = False,
         experimental: bool = False,
     ) -> "Device":
         """With `replace`, a device gets these settings, and keeps its images and its floor."""
-        trust = list(trust)
-        for key in trust:
-            check_vendor_key(key, experimental)
+        anchors = [each if isinstance(each, Anchor) else Anchor(each) for each in trust]
+        for anchor in anchors:
+            check_vendor_key(anchor.key, experimental)
         folder.mkdir(parents=True, exist_ok=True)
         sync_folder(folder.absolute().parent)
         slots = Slots(folder)
@@ -99,64 +126,92 @@ class Device:
                 raise InvalidInput(
                     f"{folder} is a device already; add --force to change its settings"
                 )
-            slots.survey()  # new settings bring back no floor that is lost
-            fields = {
-                "trust": [key.public_bytes().hex() for key in trust],
-                "vendor": str(identity[0]),
-                "class": str(identity[1]),
-                "self_test": list(command.words),
-                "self_test_folder": command.folder and str(command.folder),
-                "self_test_seconds": seconds,
-            }
-            write_record(folder / _SETTINGS, fields, _FORMAT)
+            survey = slots.survey()  # new settings bring back no floor that is lost
+            keyring = survey.keyring
+            if set(anchors) != set(keyring.anchors):
+                slots_of = (slot for slot in (survey.running, survey.spare) if slot)
+                signers = (
+                    signers_named(signed_in(slot.folder))
+                    for slot in slots_of
+                    if slot.phase is Phase.PASSED
+                )
+                keyring = keyring.changed(known=keyring.known.union(*signers), vouched=frozenset())
+                keyring = keyring.passed_to(anchors, survey.floor)
+            write_settings(
+                folder, Settings(keyring, identity, names, command, seconds, experimental)
+            )
+            slots.record_keys(keyring)
         return cls(folder)
 
     def accept(self, signed: bytes) -> Manifest:
-        """The manifest, if it is from a trusted key and for this device."""
-        try:
-            manifest = verify_manifest(signed, self.trust)
-        except UnknownSigner:
-            raise UpdateRefused("unknown-key") from None
-        except InvalidSignature as error:
-            reason = "bad-envelope" if isinstance(error, BadEnvelope) else "bad-signature"
-            raise UpdateRefused(reason, str(error)) from None
-        if manifest.vendor_id != self.vendor_id:
-            raise UpdateRefused("other-vendor", f"{manifest.vendor_id}, not {self.vendor_id}")
-        if manifest.class_id != self.class_id:
-            raise UpdateRefused("other-class", f"{manifest.class_id}, not {self.class_id}")
-        return manifest
+        """The manifest, if it is from a key that is trusted now, and for this device."""
+        return accepted(signed, self.slots.survey().keyring, self.settings.identity)
 
     @contextmanager
-    def installing(self, manifest: Manifest, signed: bytes) -> Iterator["Installation | None"]:
-        """Take a turn at the slots for an accepted manifest. Yield None if it runs already."""
+    def installing(self, signed: bytes) -> Iterator["Installation | Installed"]:
+        """Take a turn at the slots. Yield the result at once, if no image needs to be written."""
         with self.slots.locked():
             survey = self.slots.survey()
-            if not survey.admits(manifest):
-                numbers = f"it has {manifest.sequence}, and the device has run {survey.floor}"
-                raise UpdateRefused("old-sequence", numbers)
+            # The installer that we waited for may have changed the keys.
+            manifest = accepted(signed, survey.keyring, self.settings.identity)
+            keyring, running, era = survey.keyring, survey.running, survey.era_of_repair(manifest)
+            is_again = not manifest.components and digest_of(signed) in keyring.vouched
+            if era is None and not is_again:
+                keyring, era = self._keys_after(survey, manifest, signed), keyring.era
             if survey.record_is_lost:
                 _log.warning("%s was damaged or lost, and is written anew", self.folder / STATE)
-            running = survey.running
             # After a change of key, the same update is stored again with its new signature.
-            is_there = running and running.manifest == manifest and self.would_accept(running)
-            if running and is_there and not self.damage(survey):
-                sync_folder(self.folder)  # whoever switched to it may have died before this
-                self.slots.record_as_running(running)
-                yield None
+            is_there = running and (running.era, running.manifest) == (era, manifest)
+            if era is None or not manifest.components:
+                sync_folder(self.folder)  # whoever changed anything may have died before this
+                self.slots.record_keys(keyring)
+                yield Installed(manifest, already=is_again)
+            elif running and is_there and self.would_accept(running) and not self.damage(survey):
+                sync_folder(self.folder)
+                self.slots.record_as_running(running, keyring)
+                yield Installed(manifest, already=True)
             else:
-                yield Installation(self, manifest, signed)
+                yield Installation(self, self.slots.prepare(manifest, signed, era), keyring)
+
+    def _keys_after(self, survey: Survey, manifest: Manifest, signed: bytes) -> Keyring:
+        """For an update that has not run. It refuses one that is old, or whose keys are unfit."""
+        keyring, floor, digest = survey.keyring, survey.floor, digest_of(signed)
+        if digest in keyring.handovers:  # in a new era, its number would not stop it
+            raise UpdateRefused("old-sequence", "the device has had this change of keys before")
+        is_newer = floor is None or manifest.sequence > floor
+        numbers = f"it has {manifest.sequence}, and the device has run {floor}"
+        remedy = _AT_THE_TOP if floor == MAX_SEQUENCE else ""
+        old = UpdateRefused("old-sequence", numbers, remedy=remedy)
+        if not (is_newer or (manifest.next_trust and manifest.sequence == MAX_SEQUENCE)):
+            raise old
+        vouched = keyring.vouched & set(keyring.handovers[-1:])
+        if manifest.next_trust:
+            anchors = usable_anchors(manifest.next_trust, self.settings.experimental)
+            if not (is_newer or keyring.starts_era(anchors, floor)):
+                raise old
+            try:
+                keyring = keyring.passed_to(anchors, manifest.sequence)
+            except InvalidInput as error:
+                raise UpdateRefused("unusable-key", str(error).partition(";")[0]) from None
+            keyring, vouched = (
+                keyring.changed(handovers=(*keyring.handovers, digest)),
+                frozenset({digest}),
+            )
+            if not manifest.components and survey.running and self.would_accept(survey.running):
+                vouched |= {digest_of(signed_in(survey.running.folder))}
+        return keyring.changed(vouched=vouched, known=keyring.known | signers_named(signed))
 
     def damage(self, survey: Survey) -> str | None:
         """Why the device does not run its last update, whole, if it does not."""
         running, link = survey.running, self.folder / CURRENT
         if running is None:
-            return None if survey.floor is None else f"{link} is gone, or leads to no update"
+            return None if survey.last is None else f"{link} is gone, or leads to no update"
         if fault := running.fault():
             return fault
-        if running.manifest.sequence != survey.floor:
+        if (running.era, running.manifest.sequence) != survey.last:
             return f"{link} leads to sequence {running.manifest.sequence}, an older update"
         try:
-            authenticate(Envelope.from_bytes(signed_in(running.folder)), self.trust)
+            authenticate(Envelope.from_bytes(signed_in(running.folder)), survey.keyring.anchors)
         except UnknownSigner:
             pass  # the keys were changed, which harms no image
         except InvalidSignature:
@@ -175,22 +230,23 @@ class Device:
         manifest = self.accept(envelope.signed)
         for component in manifest.components:
             envelope.image(component)  # one that is missing must not cost the spare slot
-        with self.installing(manifest, envelope.signed) as installation:
-            while installation and not installation.finish():
+        with self.installing(envelope.signed) as installation:
+            if isinstance(installation, Installed):
+                return installation
+            while not installation.finish():
                 while wanted := installation.wanted():
                     for piece in envelope.image(*wanted):
                         installation.slot.append(wanted[0], piece)
                         if progress:
                             progress(installation.slot.received, manifest.size)
-        return Installed(manifest, already=installation is None)
+        return Installed(manifest, already=False)
 
 
 class Installation:
     """An update on its way into the spare slot."""
 
-    def __init__(self, device: Device, manifest: Manifest, signed: bytes) -> None:
-        self._device = device
-        self.slot = device.slots.prepare(manifest, signed)
+    def __init__(self, device: Device, slot: Slot, keyring: Keyring) -> None:
+        self._device, self.slot, self._keyring = device, slot, keyring
         self._inherited = self.slot.received > 0
 
     def wanted(self) -> tuple[Component, int] | None:
@@ -214,7 +270,7 @@ class Installation:
             return False
         if self._device.self_tests:
             self._test()
-        self._device.slots.switch(self.slot)
+        self._device.slots.switch(self.slot, self._keyring)
         return True
 
     def _test(self) -> None:

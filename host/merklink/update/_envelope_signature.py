@@ -1,14 +1,17 @@
 """The authentication wrapper: the manifest's digest, and signatures on that digest."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cbor2
 
 from merklink._encoding import cose
-from merklink._errors import InvalidInput, InvalidSignature
+from merklink._errors import InvalidSignature
 from merklink._keys.public import PublicKey
 from merklink._schemes.table import Need
+from merklink.update._anchors import Anchor
+from merklink.update._certified import X5T, Chain, certified_key, parse_with_chain, thumbprint
 from merklink.update._envelope import AUTHENTICATION, MANIFEST, Envelope
 from merklink.update._manifest import Manifest
 from merklink.update._manifest_reader import read_manifest
@@ -21,11 +24,17 @@ from merklink.update._manifest_terms import (
     unwrap,
 )
 
-_MAX_SIGNATURES = 8
+MAX_SIGNATURES = 8
 
 
 class UnknownSigner(InvalidSignature):
     """No signature of an envelope claims to be from a trusted key."""
+
+    def __init__(self, broken_chain: str = "") -> None:
+        super().__init__(
+            f"no trusted key has signed the update{broken_chain and ': '}{broken_chain}"
+        )
+        self.broken_chain = broken_chain
 
 
 @dataclass(frozen=True)
@@ -43,8 +52,8 @@ class Wrapper:
         items = unwrap(list, envelope.members[AUTHENTICATION], what)
         if not items:
             raise malformed(f"{what} is empty")
-        if len(items) > 1 + _MAX_SIGNATURES:
-            raise BadEnvelope(f"a device takes at most {_MAX_SIGNATURES} signatures on an update")
+        if len(items) > 1 + MAX_SIGNATURES:
+            raise BadEnvelope(f"a device takes at most {MAX_SIGNATURES} signatures on an update")
         digest, *blocks = (expect(bytes, item, f"an item of {what}") for item in items)
         what = "the manifest's digest"
         claimed = read_digest(unwrap(list, digest, what), what)
@@ -53,17 +62,7 @@ class Wrapper:
         return cls(digest, tuple(blocks))
 
 
-def check_vendor_key(key: PublicKey, opted_in: bool) -> None:
-    """An experimental key must not pass under the COSE number of a standard."""
-    key._require(Need.COSE, "an update")
-    if key.experimental and not key._cose.is_private:
-        raise InvalidInput(
-            "an update cannot use a key with an experimental hash; use a standard key"
-        )
-    key._params.check_opt_in(opted_in)
-
-
-def verify_manifest(signed: bytes, trusted: Iterable[PublicKey]) -> Manifest:
+def verify_manifest(signed: bytes, trusted: Iterable[PublicKey | Anchor]) -> Manifest:
     """Read a manifest, once a trusted key proves to have signed it, or raise InvalidSignature."""
     envelope = Envelope.from_bytes(signed)
     authenticate(envelope, trusted)
@@ -77,35 +76,69 @@ def unverified_manifest(signed: bytes) -> Manifest:
     return read_manifest(envelope.members[MANIFEST], envelope.severed)
 
 
-def authenticate(envelope: Envelope, trusted: Iterable[PublicKey]) -> PublicKey:
-    """Return the trusted key that signed. One good signature is enough.
+def signers_named(signed: bytes) -> frozenset[str]:
+    """The identifiers of the keys that an envelope's signatures claim to be from."""
+    names = set()
+    with suppress(InvalidSignature):
+        for block in Wrapper.of(Envelope.from_bytes(signed)).blocks:
+            with suppress(InvalidSignature):
+                name = cose.parse_map(parse_with_chain(block, b"")[0].protected).get(cose.KID)
+                names |= {name[:64].hex()} if isinstance(name, bytes) else set()
+    return frozenset(names)
+
+
+def authenticate(envelope: Envelope, trusted: Iterable[PublicKey | Anchor]) -> PublicKey:
+    """Return the trusted key that signed, or certified the signer. One good signature is enough.
 
     Whoever trusts an experimental key has opted in to it, in `check_vendor_key`.
     """
-    wrapper, keys = Wrapper.of(envelope), list(trusted)
-    for key in keys:
-        key._require(Need.COSE, "an update")
-    refusal: InvalidSignature = UnknownSigner("no trusted key has signed the update")
+    wrapper = Wrapper.of(envelope)
+    anchors = [each if isinstance(each, Anchor) else Anchor(each) for each in trusted]
+    for anchor in anchors:
+        anchor.key._require(Need.COSE, "an update")
+    refusal: InvalidSignature = UnknownSigner()
     for block in wrapper.blocks:
         try:
-            sign1 = cose.Sign1.parse(block, detached=wrapper.digest)
-            headers = sign1.headers([key._cose.algorithm for key in keys])
+            sign1, chain = parse_with_chain(block, wrapper.digest)
         except InvalidSignature:
             continue  # of another kind, for other recipients
-        # Messages and acknowledgements each sign a header of their own.
-        if headers.keys() - {cose.ALG, cose.KID}:
-            refusal = InvalidSignature("the update's signature was made for another purpose")
-            continue
-        signed = cose.to_be_signed(sign1.protected, sign1.payload)
-        for key in keys:
-            is_named = headers.get(cose.KID, key.identifier) == key.identifier
-            if is_named and headers[cose.ALG] == key._cose.algorithm:
-                try:
-                    key.verify(
-                        sign1.signature, signed, engine="cpu", experimental=key._cose.is_private
-                    )
-                except InvalidSignature as error:
-                    refusal = error
-                else:
-                    return key
+        trusted_for = {anchor.key: anchor.key for anchor in anchors}
+        if chain and any(anchor.certificate for anchor in anchors):
+            try:
+                signer, authority = certified_key(chain, anchors)
+                trusted_for.setdefault(signer, authority.key)
+            except InvalidSignature as error:
+                if isinstance(refusal, UnknownSigner):
+                    refusal = UnknownSigner(str(error))
+        try:
+            if key := _signer_of(sign1, chain, list(trusted_for)):
+                return trusted_for[key]
+        except InvalidSignature as error:
+            refusal = error
     raise refusal
+
+
+def _signer_of(sign1: cose.Sign1, chain: Chain, keys: list[PublicKey]) -> PublicKey | None:
+    """None unless it claims to be from one of these. If that claim is false, InvalidSignature."""
+    try:
+        headers = sign1.headers([key._cose.algorithm for key in keys])
+    except InvalidSignature:
+        return None
+    # Messages and acknowledgements each sign a header of their own.
+    if headers.keys() - {cose.ALG, cose.KID, X5T}:
+        raise InvalidSignature("the update's signature was made for another purpose")
+    if chain and X5T in headers and headers[X5T] != thumbprint(chain):
+        raise InvalidSignature("the update was signed with another certificate than it holds")
+    signed, refusal = cose.to_be_signed(sign1.protected, sign1.payload), None
+    for key in keys:
+        is_named = headers.get(cose.KID, key.identifier) == key.identifier
+        if is_named and headers[cose.ALG] == key._cose.algorithm:
+            try:
+                key.verify(sign1.signature, signed, engine="cpu", experimental=key._cose.is_private)
+            except InvalidSignature as error:
+                refusal = error
+            else:
+                return key
+    if refusal:
+        raise refusal
+    return None

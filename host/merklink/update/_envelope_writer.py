@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
@@ -14,14 +13,15 @@ import cbor2
 from merklink._encoding import cose
 from merklink._errors import InvalidInput
 from merklink._keys.private import PrivateKey
-from merklink._keys.statements import Statement, Use, sign_for
+from merklink._keys.statements import Statement, Use
 from merklink._safeguards.outputs import starts_with, writable
 from merklink._safeguards.secrets import refuse_secret_file
 from merklink._storage.files import StrPath, blaming
 from merklink._storage.whole_files import whole_file
 from merklink.update import _envelope
-from merklink.update._envelope import PIECE_BYTES, encode_head
-from merklink.update._envelope_signature import Wrapper, check_vendor_key
+from merklink.update._anchors import MAX_NEXT_KEYS, Anchor
+from merklink.update._envelope import MAX_SIGNED_BYTES, PIECE_BYTES, encode_head
+from merklink.update._envelope_signature import Wrapper
 from merklink.update._manifest import (
     DEFAULT_CLASS,
     DEFAULT_VENDOR,
@@ -34,21 +34,24 @@ from merklink.update._manifest import (
     is_file_name,
 )
 from merklink.update._manifest_terms import digest_of_member, encode_digest
+from merklink.update._signers import get_ready, signers_of
 
 _OPENING = encode_head(_envelope.TAGGED, _envelope.TAG)
 
 
 def write_envelope(
     path: StrPath,
-    key: PrivateKey,
+    key: PrivateKey | Iterable[PrivateKey],
     sequence: int,
     images: Iterable[StrPath],
     *,
     vendor: str = DEFAULT_VENDOR,
     class_: str = DEFAULT_CLASS,
+    next_trust: Iterable[Anchor] = (),
+    certificates: Iterable[StrPath] = (),
     force: bool = False,
 ) -> Manifest:
-    """Spend one index on an envelope with these images, and with what each `.bit` needs.
+    """Spend an index of each key on an envelope with these images, and what each `.bit` needs.
 
     The images go first, behind a gap for the signed part. So the digests are those of the very
     bytes in the envelope, and a full disk or an unreadable image costs no index.
@@ -56,7 +59,11 @@ def write_envelope(
     path = Path(path)
     if not 0 <= sequence <= MAX_SEQUENCE:
         raise InvalidInput(f"a sequence number is from 0 to 2^64 - 1, not {sequence}")
-    sources = _by_name(map(Path, images))
+    sources, next_keys = _by_name(map(Path, images)), tuple(map(bytes, next_trust))
+    if len(sources) > MAX_COMPONENTS or not (sources or next_keys):
+        raise InvalidInput(f"an update has 1 to {MAX_COMPONENTS} images, not {len(sources)}")
+    if len(next_keys) > MAX_NEXT_KEYS:
+        raise InvalidInput(f"an update brings at most {MAX_NEXT_KEYS} keys, not {len(next_keys)}")
     if path.exists() and any(map(path.samefile, sources.values())):
         raise InvalidInput(f"{path} is one of the images; write the envelope elsewhere")
     path = writable(path, "an envelope", lambda old: starts_with(old, _OPENING), force=force)
@@ -64,25 +71,29 @@ def write_envelope(
         Component(name, source.stat().st_size, bytes(32), f"#{quote(name)}")
         for name, source in sources.items()
     )
-    manifest = Manifest(sequence, *identify(vendor, class_), planned)
-    key._require(Statement.FIRMWARE_UPDATE)
-    public = key.public_key()
-    check_vendor_key(public, key._opted_in)
-    front_of = partial(encode_front, algorithm=public._cose.algorithm, key_id=public.identifier)
-    blank = bytes(key._most_signature_bytes)
+    manifest = Manifest(sequence, *identify(vendor, class_), planned, next_keys)
+    signers = signers_of([key] if isinstance(key, PrivateKey) else key, certificates)
+    blank = _front(manifest, lambda digest: [each.block(digest, None) for each in signers])
+    if len(blank) > MAX_SIGNED_BYTES:
+        raise InvalidInput(
+            f"a device takes at most {MAX_SIGNED_BYTES >> 10} KiB beside the images; give fewer "
+            "keys or certificates"
+        )
 
     with whole_file(path, replace=True) as out:
         with blaming(path):
-            gap = out.write(front_of(manifest, sign=lambda _: blank))
+            gap = out.write(blank)
         in_key_order = sorted(planned, key=lambda component: cbor2.dumps(component.uri))
         copied = {each: _copy(each, sources[each.name], out, path) for each in in_key_order}
         manifest = replace(manifest, components=tuple(copied[each] for each in planned))
         with blaming(path):
             out.flush()
             os.fsync(out.fileno())
-        first_image = manifest.components[0].sha256
-        use = Use(Statement.FIRMWARE_UPDATE, ", ".join(sources), first_image, sequence)
-        front = front_of(manifest, sign=partial(sign_for, key, use))
+        first_image = manifest.components[0].sha256 if planned else None
+        name = ", ".join([*sources, *["new keys"] * bool(next_keys)])
+        use = Use(Statement.FIRMWARE_UPDATE, name, first_image, sequence)
+        get_ready(signers, sequence)
+        front = _front(manifest, lambda digest: [each.block(digest, use) for each in signers])
         with blaming(path):
             out.seek(0)
             out.write(front)
@@ -111,8 +122,6 @@ def _by_name(images: Iterable[Path]) -> dict[str, Path]:
         refuse_secret_file(source)
         if not sources.setdefault(source.name, source).samefile(source):
             raise InvalidInput(f"two images are named {source.name}; rename one")
-    if not 1 <= len(sources) <= MAX_COMPONENTS:
-        raise InvalidInput(f"an update has 1 to {MAX_COMPONENTS} images, not {len(sources)}")
     return sources
 
 
@@ -128,12 +137,20 @@ def _with_companions(image: Path) -> list[Path]:
 def encode_front(
     manifest: Manifest, algorithm: int, key_id: bytes, sign: Callable[[bytes], bytes]
 ) -> bytes:
-    """All that comes before the first image."""
+    """All that comes before the first image, for a signer that is no PrivateKey."""
+    protected = cose.protect(algorithm, {cose.KID: key_id})
+
+    def blocks_on(digest: bytes) -> list[bytes]:
+        signature = sign(cose.to_be_signed(protected, digest))
+        return [cose.Sign1(protected, {}, digest, signature).detached()]
+
+    return _front(manifest, blocks_on)
+
+
+def _front(manifest: Manifest, blocks_on: Callable[[bytes], list[bytes]]) -> bytes:
     encoded = encode_manifest(manifest)
     digest = encode_digest(digest_of_member(encoded))
-    protected = cose.protect(algorithm, {cose.KID: key_id})
-    sign1 = cose.Sign1(protected, {}, digest, sign(cose.to_be_signed(protected, digest)))
-    wrapper = Wrapper(digest, (sign1.detached(),))
+    wrapper = Wrapper(digest, tuple(blocks_on(digest)))
     members = _envelope.AUTHENTICATION, bytes(wrapper), _envelope.MANIFEST, encoded
     return (
         _OPENING

@@ -22,6 +22,8 @@ _REPORT_ALL, _REPORT_FAILURE = 15, 2
 
 @dataclass(frozen=True)
 class Component:
+    """One image of an update: its file `name`, its `size` in bytes, and its `sha256`."""
+
     name: str  # always passes `is_file_name`, whatever the manifest's identifier was
     size: int
     sha256: bytes
@@ -30,13 +32,21 @@ class Component:
 
 @dataclass(frozen=True)
 class Manifest:
+    """What an update's signature covers.
+
+    `next_trust` has the keys that replace a device's own, each as a COSE key or a certificate,
+    which `PublicKey.from_public_bytes` reads. It is empty if the update leaves the keys alone.
+    """
+
     sequence: int
     vendor_id: UUID
     class_id: UUID
     components: tuple[Component, ...]
+    next_trust: tuple[bytes, ...] = ()
 
     @property
     def size(self) -> int:
+        """The bytes of all the images together."""
         return sum(component.size for component in self.components)
 
 
@@ -71,6 +81,16 @@ def encode_manifest(manifest: Manifest) -> bytes:
     install: list[object] = []
     validate: list[object] = []
     match = Command.CONDITION_IMAGE_MATCH, _REPORT_ALL
+    identity: dict[Parameter, object] = {
+        Parameter.VENDOR_IDENTIFIER: manifest.vendor_id.bytes,
+        Parameter.CLASS_IDENTIFIER: manifest.class_id.bytes,
+    }
+    checks = (
+        Command.CONDITION_VENDOR_IDENTIFIER,
+        _REPORT_ALL,
+        Command.CONDITION_CLASS_IDENTIFIER,
+        _REPORT_ALL,
+    )
     for index, component in enumerate(manifest.components):
         select = (Command.DIRECTIVE_SET_COMPONENT_INDEX, index) * (len(manifest.components) > 1)
         parameters: dict[Parameter, object] = {
@@ -79,26 +99,25 @@ def encode_manifest(manifest: Manifest) -> bytes:
         }
         shared += *select, Command.DIRECTIVE_OVERRIDE_PARAMETERS, parameters
         if index == 0:
-            parameters[Parameter.VENDOR_IDENTIFIER] = manifest.vendor_id.bytes
-            parameters[Parameter.CLASS_IDENTIFIER] = manifest.class_id.bytes
-            shared += Command.CONDITION_VENDOR_IDENTIFIER, _REPORT_ALL
-            shared += Command.CONDITION_CLASS_IDENTIFIER, _REPORT_ALL
+            parameters |= identity
+            shared += checks
         install += *select, Command.DIRECTIVE_OVERRIDE_PARAMETERS, {Parameter.URI: component.uri}
         install += Command.DIRECTIVE_FETCH, _REPORT_FAILURE, *match
         validate += *select, *match
-    common = {
-        Common.COMPONENTS: [[component.name.encode()] for component in manifest.components],
-        Common.SHARED_SEQUENCE: _encode(shared),
+    members: dict[Member, object] = {
+        Member.MANIFEST_VERSION: VERSION,
+        Member.SEQUENCE_NUMBER: manifest.sequence,
     }
-    return _encode(
-        {
-            Member.MANIFEST_VERSION: VERSION,
-            Member.SEQUENCE_NUMBER: manifest.sequence,
-            Member.COMMON: _encode(common),
-            Member.VALIDATE: _encode(validate),
-            Member.INSTALL: _encode(install),
-        }
-    )
+    common: dict[Common, object] = {}
+    if manifest.components:
+        common[Common.COMPONENTS] = [[each.name.encode()] for each in manifest.components]
+        members |= {Member.VALIDATE: _encode(validate), Member.INSTALL: _encode(install)}
+    else:
+        shared = [Command.DIRECTIVE_OVERRIDE_PARAMETERS, identity, *checks]
+    members[Member.COMMON] = _encode(common | {Common.SHARED_SEQUENCE: _encode(shared)})
+    if manifest.next_trust:
+        members[Member.NEXT_TRUST] = manifest.next_trust
+    return _encode(members)
 
 
 def _encode(item: object) -> bytes:

@@ -10,6 +10,7 @@ from uuid import UUID
 import cbor2
 
 from merklink._encoding.cbor import opened, tag_of
+from merklink.update._anchors import describe_anchor
 from merklink.update._manifest_reader import name_of_component
 from merklink.update._manifest_terms import (
     DIGESTS,
@@ -52,6 +53,9 @@ def outline(members: Mapping[Any, Any]) -> Iterator[str]:
             yield from _sequence(name, value, 0)
         elif key == Member.TEXT:
             yield from _text(name, opened(value), ManifestText, 0)
+        elif key == Member.NEXT_TRUST and isinstance(value, list):
+            yield f"{name}:"
+            yield from (f"  {describe_anchor(e) if type(e) is bytes else brief(e)}" for e in value)
         elif key == Member.MANIFEST_COMPONENT_ID:
             yield f"{name}: {_component(value)}"
         else:

@@ -29,7 +29,7 @@ from merklink.update._manifest_terms import (
 
 _MEMBERS = {
     *(Member.MANIFEST_VERSION, Member.SEQUENCE_NUMBER, Member.COMMON, Member.REFERENCE_URI),
-    *(Member.VALIDATE, Member.INSTALL, Member.TEXT),
+    *(Member.VALIDATE, Member.INSTALL, Member.TEXT, Member.NEXT_TRUST),
 }
 _IDENTITIES: dict[int, Parameter] = {
     Command.CONDITION_VENDOR_IDENTIFIER: Parameter.VENDOR_IDENTIFIER,
@@ -46,6 +46,12 @@ def read_manifest(encoded: bytes, severed: Mapping[int, bytes]) -> Manifest:
     common = numbered(unwrap(dict, members.get(Member.COMMON), "common"), "common")
     if unknown := sorted(common.keys() - {Common.COMPONENTS, Common.SHARED_SEQUENCE}):
         raise unsupported(f"the common member {Common.name_of(unknown[0])}")
+    sequence, next_trust = members[Member.SEQUENCE_NUMBER], _next_trust(members)
+    has_images = Common.COMPONENTS in common or members.keys() & {Member.INSTALL, Member.VALIDATE}
+    if next_trust and not has_images:
+        processor = _Processor(["the list of keys"])
+        processor.run_shared(common.get(Common.SHARED_SEQUENCE))
+        return Manifest(sequence, *processor.identity(), (), next_trust)
     if type(members.get(Member.INSTALL)) is not bytes:
         raise BadEnvelope("the update has no install sequence, or it was severed")
 
@@ -53,7 +59,15 @@ def read_manifest(encoded: bytes, severed: Mapping[int, bytes]) -> Manifest:
     for member in (Member.INSTALL, Member.VALIDATE):
         if member in members:
             processor.run(common.get(Common.SHARED_SEQUENCE), member, members[member])
-    return processor.manifest(members[Member.SEQUENCE_NUMBER])
+    return Manifest(sequence, *processor.identity(), processor.components(), next_trust)
+
+
+def _next_trust(members: Mapping[int, Any]) -> tuple[bytes, ...]:
+    if Member.NEXT_TRUST not in members:
+        return ()
+    if not (listed := expect(list, members[Member.NEXT_TRUST], "next-trust")):
+        raise malformed("next-trust lists no key")
+    return tuple(expect(bytes, each, "a key in next-trust") for each in listed)
 
 
 def _members_of(encoded: bytes, severed: Mapping[int, bytes]) -> dict[int, Any]:
@@ -105,22 +119,27 @@ class _Processor:
         self._matched: dict[int, Component] = {}
         self._parameters: list[dict[int, Any]] = []
 
-    def run(self, shared: object, member: Member, sequence: object) -> None:
+    def run_shared(self, shared: object) -> None:
         self._parameters = [{} for _ in self._names]
         if shared is not None:
             self._run("the shared sequence", shared, may_fetch=False)
+
+    def run(self, shared: object, member: Member, sequence: object) -> None:
+        self.run_shared(shared)
         self._run(f"the {Member.name_of(member)} sequence", sequence, member is Member.INSTALL)
         for index, name in enumerate(self._names):
             if index not in self._matched:
                 raise BadEnvelope(f"the update does not fetch {name} and then check its digest")
 
-    def manifest(self, sequence: int) -> Manifest:
+    def identity(self) -> tuple[UUID, UUID]:
         for condition, parameter in _IDENTITIES.items():
             if parameter not in self._identity:
                 raise BadEnvelope(f"the update has no {Command.name_of(condition)}")
         vendor_id, class_id = (self._identity[parameter] for parameter in _IDENTITIES.values())
-        components = tuple(self._matched[index] for index in range(len(self._names)))
-        return Manifest(sequence, vendor_id, class_id, components)
+        return vendor_id, class_id
+
+    def components(self) -> tuple[Component, ...]:
+        return tuple(self._matched[index] for index in range(len(self._names)))
 
     def _run(self, what: str, sequence: object, may_fetch: bool) -> None:
         commands = commands_in(sequence, what)

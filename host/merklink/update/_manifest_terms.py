@@ -48,6 +48,7 @@ class Member(Term):
     INSTALL = 20
     TEXT = 23
     UNINSTALL = 24
+    NEXT_TRUST = -19788  # our own, from the range for private use
 
 
 class Common(Term):

@@ -13,7 +13,8 @@ from merklink.link._endpoint import Endpoint
 from merklink.update import _protocol
 from merklink.update._confirmation import NONCE_BYTES, Confirmation
 from merklink.update._device import MAX_SELF_TEST_SECONDS, Installed
-from merklink.update._envelope import MANIFEST, Envelope
+from merklink.update._envelope import AUTHENTICATION, MANIFEST, Envelope
+from merklink.update._envelope_signature import Wrapper
 from merklink.update._manifest_reader import read_manifest
 from merklink.update._refusals import REASONS, UpdateRefused
 
@@ -22,6 +23,12 @@ PEER = "update install --port"
 
 @dataclass(frozen=True)
 class Pushed(Installed):
+    """The result of `push`, with the `manifest` and `already` of an `Installed`.
+
+    Unless it is `authenticated`, anyone in radio range may have given the answer. If it is also
+    `fresh`, the device signed during this push. `sent` counts the bytes of images that were sent.
+    """
+
     sent: int  # bytes of images, which leaves out what the device had from an earlier push
     authenticated: bool = False  # the device has signed that it installed this update
     fresh: bool = False  # it signed during this push; otherwise it may run something else by now
@@ -45,7 +52,9 @@ class Push:
     ) -> Pushed:
         components = self._manifest.components
         nonce = os.urandom(NONCE_BYTES)
-        offer = self._offer(nonce)
+        offer = self._offer(nonce, self._envelope.signed)
+        smaller = self._with_each_signature_alone()
+        refusals: list[str] = []
         reply, sent = endpoint.ask(offer, timeout), 0
         while True:
             fields, attachment = _wire.decode_reply(reply)
@@ -56,6 +65,17 @@ class Push:
                     return Pushed(self._manifest, status == _protocol.ALREADY, sent)
                 case {"status": _protocol.NO_OFFER}:  # the device has restarted
                     reply = endpoint.ask(offer, timeout)
+                case {"status": "too-large" | "unknown-key" as reason} if (
+                    refusals or reason == "too-large"
+                ) and "disk" not in fields:
+                    # A microcontroller may have room for only one of several signatures.
+                    refusals.append(str(reason))
+                    if not smaller:
+                        raise UpdateRefused(
+                            "too-large" if "too-large" in refusals[1:] else refusals[-1]
+                        )
+                    signed = smaller.pop(0)
+                    reply = endpoint.ask(offer := self._offer(nonce, signed), timeout)
                 case {"status": str(reason)} if reason in REASONS:
                     raise UpdateRefused(reason)
                 case {"image": int(index), "offset": int(offset)} if (
@@ -75,11 +95,22 @@ class Push:
                         f"the other board takes no updates; run `merklink {PEER} PORT` there"
                     )
 
-    def _offer(self, nonce: bytes) -> bytes:
+    def _with_each_signature_alone(self) -> list[bytes]:
+        try:
+            wrapper = Wrapper.of(self._envelope)
+        except InvalidSignature:
+            return []
+        copy, offers = Envelope.from_bytes(self._envelope.signed), []
+        for block in wrapper.blocks:
+            copy.members[AUTHENTICATION] = bytes(Wrapper(wrapper.digest, (block,)))
+            offers.append(copy.signed)
+        return offers if len(offers) > 1 else []
+
+    def _offer(self, nonce: bytes, signed: bytes) -> bytes:
         if self._to is None:
-            return _protocol.OFFER + self._envelope.signed
+            return _protocol.OFFER + signed
         address: _wire.Fields = {"to": self._to.identifier, "nonce": nonce}
-        return _protocol.ADDRESSED_OFFER + _wire.encode(address, self._envelope.signed)
+        return _protocol.ADDRESSED_OFFER + _wire.encode(address, signed)
 
     def _confirmed(self, signed: bytes, to: PublicKey, nonce: bytes, sent: int) -> Pushed:
         """Nothing that the reply says outside its signature counts."""

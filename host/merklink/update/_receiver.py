@@ -14,9 +14,11 @@ from merklink.update._confirmation import NONCE_BYTES, confirm
 from merklink.update._device import Device, Installation, Installed
 from merklink.update._envelope import MAX_SIGNED_BYTES
 from merklink.update._refusals import UpdateRefused
+from merklink.update._slot import CONFIRMATION, signed_in
 from merklink.update._slots import CURRENT
 
 MAX_REQUEST = MAX_SIGNED_BYTES + 1024
+_KEYS_CONFIRMATION = "keys-confirmation.cose"  # for an update without images, which has no slot
 _IDLE_SECONDS = 30.0  # after which a broken transfer gives up its turn at the slots
 
 _log = logging.getLogger("merklink")
@@ -50,6 +52,7 @@ class _Receiver:
         self._progress = progress
         self._key = key
         self._nonce: bytes | None = None  # of the offer that was taken, if that was addressed
+        self._offered = b""
         self._turn = ExitStack()
 
     def release(self) -> None:
@@ -62,15 +65,19 @@ class _Receiver:
         except (MerklinkError, OSError) as error:
             self.verdict = error
             reason = error.reason if isinstance(error, UpdateRefused) else "not-stored"
-            return _wire.encode({"status": reason})
+            disk: _wire.Fields = {"disk": 1} if reason == "too-large" else {}
+            return _wire.encode({"status": reason, **disk})
         return _wire.encode(fields, self._confirmation())
 
     def _confirmation(self) -> bytes:
         if not (isinstance(self.verdict, Installed) and self._key and self._nonce):
             return b""
         slot = self._device.folder / CURRENT
+        path, signed = slot / CONFIRMATION, signed_in(slot)
+        if not self.verdict.manifest.components:
+            path, signed = self._device.folder / _KEYS_CONFIRMATION, self._offered
         try:
-            return confirm(slot, self._key, self._nonce, already=self.verdict.already)
+            return confirm(path, signed, self._key, self._nonce, already=self.verdict.already)
         except (MerklinkError, OSError) as error:  # the update is installed all the same
             _log.warning("the update is installed, but could not be confirmed: %s", error)
             return b""
@@ -105,13 +112,14 @@ class _Receiver:
         return self._offer(signed, nonce)
 
     def _offer(self, signed: bytes, nonce: bytes | None = None) -> _wire.Fields:
-        manifest = self._device.accept(signed)
+        self._device.accept(signed)
         self.release()
-        self._nonce = nonce
-        self.installation = self._turn.enter_context(self._device.installing(manifest, signed))
-        if self.installation is None:
-            self.verdict = Installed(manifest, already=True)
-            return {"status": _protocol.ALREADY}
+        self._nonce, self._offered = nonce, signed
+        turn = self._turn.enter_context(self._device.installing(signed))
+        if isinstance(turn, Installed):
+            self.verdict = turn
+            return {"status": _protocol.ALREADY if turn.already else _protocol.INSTALLED}
+        self.installation = turn
         return self._want(self.installation)
 
     def _take(self, installation: Installation, body: bytes) -> None:

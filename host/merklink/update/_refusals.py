@@ -29,6 +29,10 @@ REASONS = {
         "its sequence number is not above that of the last update that ran",
         "create it with a higher --sequence",
     ),
+    "unusable-key": (
+        "the device cannot change to the keys that it brings",
+        "give --next-trust new keys of a kind that the device verifies",
+    ),
     "too-large": ("it is too large for the device's disk", "free some space there"),
     "wrong-digest": (
         "an image does not have the digest that was signed",

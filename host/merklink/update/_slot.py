@@ -3,6 +3,7 @@
 files/NAME           the images
 image -> files/NAME  the first of them
 manifest.suit        the envelope without its images
+keys.json            the device's keys once this update runs, so that one rename switches both
 confirmation.cose    the device's signed word that it has installed them, once a sender has asked
 """
 
@@ -12,15 +13,18 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from merklink._errors import InvalidSignature
+from merklink._errors import InvalidInput, InvalidSignature
 from merklink._pki.digests import SHA256
 from merklink._storage.files import blaming, read_at_most
+from merklink._storage.records import reading_record, write_record
+from merklink.update._checked_records import check, sealed
 from merklink.update._envelope import MAX_SIGNED_BYTES
 from merklink.update._envelope_signature import unverified_manifest
+from merklink.update._keyring import Keyring
 from merklink.update._manifest import Component, Manifest
 
 FILES, IMAGE, SIGNED = "files", "image", "manifest.suit"
-CONFIRMATION = "confirmation.cose"
+CONFIRMATION, KEYS = "confirmation.cose", "keys.json"
 
 
 class Phase(Enum):
@@ -36,6 +40,8 @@ class Slot:
     manifest: Manifest
     phase: Phase
     signed_sha256: str | None = None  # shows damage to a signature whose key is no longer trusted
+    era: int = 0  # in which its sequence number counts
+    keyring: Keyring | None = None  # from when it has passed
 
     def path(self, component: Component) -> Path:
         return self.folder / FILES / component.name
@@ -64,6 +70,9 @@ class Slot:
         self.path(component).unlink(missing_ok=True)
         self.path(component).touch()
 
+    def write_keys(self, keyring: Keyring) -> None:
+        write_record(self.folder / KEYS, sealed({"era": self.era, "keys": keyring.fields()}))
+
     def fault(self) -> str | None:
         """Why it is not as its installation left it, if it is not."""
         if self.phase is not Phase.PASSED:
@@ -71,6 +80,8 @@ class Slot:
         is_same_file = self.signed_sha256 in (None, fingerprint(signed_in(self.folder)))
         if manifest_in(self.folder) != self.manifest or not is_same_file:
             return f"{self.folder / SIGNED} is missing, or is not the manifest that was recorded"
+        if self.keyring and keys_in(self.folder) != (self.era, self.keyring):
+            return f"{self.folder / KEYS} is missing, or does not have the keys that were recorded"
         try:
             if damaged := self.damaged():
                 return f"{self.path(damaged[0])} is missing, or is not the image that was signed"
@@ -101,6 +112,15 @@ def manifest_in(folder: Path) -> Manifest | None:
         return unverified_manifest(signed_in(folder))
     except InvalidSignature:
         return None
+
+
+def keys_in(folder: Path) -> tuple[int, Keyring | None]:
+    """A slot's own era and keys. One that an earlier merklink wrote has none."""
+    try:
+        with reading_record(folder / KEYS, "") as fields:
+            return check(fields)["era"], Keyring.from_fields(fields["keys"])
+    except (InvalidInput, OSError):
+        return 0, None
 
 
 def _digest_on_disk(path: Path) -> bytes | None:

@@ -2,7 +2,8 @@
 
 Renaming `current` is the one step that commits, so a power cut leaves nothing to repair. What has
 run is then on the disk twice, in the slot's signed manifest and in state.json. The higher number
-of the two is the floor, so that no one damaged file lets an older update in.
+of the two is the floor, so that no one damaged file lets an older update in. The keys are there
+three times, in the slot, in state.json and in device.json, and the newest copy counts.
 """
 
 import fcntl
@@ -10,26 +11,30 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from merklink._errors import InvalidInput
 from merklink._storage.files import blaming, open_folder, sync_folder
 from merklink._storage.whole_files import link_whole, write_whole
+from merklink.update._keyring import Keyring
 from merklink.update._manifest import Manifest
 from merklink.update._refusals import UpdateRefused
+from merklink.update._settings import REMEDY, read_settings, write_settings
 from merklink.update._slot import (
     CONFIRMATION,
     FILES,
     IMAGE,
+    KEYS,
     SIGNED,
     Phase,
     Slot,
     fingerprint,
+    keys_in,
     manifest_in,
 )
-from merklink.update._state import REMEDY, SLOT_NAMES, STATE, State, read_state, write_state
+from merklink.update._state import SLOT_NAMES, STATE, State, read_state, write_state
 
 CURRENT = "current"
 _HEADROOM = 1 << 20  # for the records, which must still be written after the images
@@ -43,18 +48,27 @@ class Survey:
 
     running: Slot | None
     spare: Slot | None
-    have_run: list[Manifest]  # by each witness; in a sound device they all name one update
+    have_run: list[tuple[int, Manifest]]  # with its era, by each witness; they should all agree
     record_is_lost: bool
+    keyring: Keyring
+
+    @property
+    def last(self) -> tuple[int, int] | None:
+        """The era and the sequence number of the update that ran last."""
+        return max(((era, each.sequence) for era, each in self.have_run), default=None)
 
     @property
     def floor(self) -> int | None:
-        return max((manifest.sequence for manifest in self.have_run), default=None)
+        numbers = [each.sequence for era, each in self.have_run if era == self.keyring.era]
+        return max(
+            (each for each in (*numbers, self.keyring.floor) if each is not None), default=None
+        )
 
-    def admits(self, manifest: Manifest) -> bool:
-        """A newer update, or the very one that ran, which repairs it."""
-        if self.floor is None or manifest.sequence > self.floor:
-            return True
-        return manifest.sequence == self.floor and manifest in self.have_run
+    def era_of_repair(self, manifest: Manifest) -> int | None:
+        """None unless this is the very update that ran last."""
+        last = self.last
+        is_last = last and last[1] == manifest.sequence and (last[0], manifest) in self.have_run
+        return last[0] if last and is_last else None
 
 
 class Slots:
@@ -90,15 +104,19 @@ class Slots:
         current, (state, is_lost) = self._current(), self._read()
         if current != self._current():  # an installer switched meanwhile
             return self.survey()
-        running = state.slots.get(current or "")
-        signed = manifest_in(self.folder / current) if current else None
-        if current and signed and not running:  # the record is an older copy
-            running, is_lost = Slot(self.folder / current, signed, Phase.PASSED), True
+        running, found = state.slots.get(current or ""), self._as_found(current)
+        if found and not running:  # the record is an older copy
+            running, is_lost = found, True
         spare = state.slots.get(self._spare_name(state))
-        witnesses = state.last_run, running and running.manifest, signed
-        return Survey(running, spare, [each for each in witnesses if each], is_lost)
+        have_run = [(slot.era, slot.manifest) for slot in (running, found) if slot]
+        have_run += [(state.era, state.last_run)] if state.last_run else []
+        copies = [each.keyring for each in (state, running, found) if each and each.keyring]
+        with suppress(InvalidInput, FileNotFoundError):  # `update init` can mend it
+            copies.append(read_settings(self.folder).keyring)
+        keyring = max(copies, key=lambda each: each.serial, default=Keyring())
+        return Survey(running, spare, have_run, is_lost, keyring)
 
-    def prepare(self, manifest: Manifest, signed: bytes) -> Slot:
+    def prepare(self, manifest: Manifest, signed: bytes, era: int) -> Slot:
         """Give the spare slot to this update, keeping what it already holds of it."""
         state, _ = self._read()
         folder = self.folder / self._spare_name(state)
@@ -111,9 +129,10 @@ class Slots:
             others = {name: slot for name, slot in state.slots.items() if slot is not spare}
             write_state(self.folder, replace(state, slots=others))
             _remove(folder)
-        slot = Slot(folder, manifest, Phase.RECEIVING, fingerprint(signed))
+        slot = Slot(folder, manifest, Phase.RECEIVING, fingerprint(signed), era)
         (folder / FILES).mkdir(parents=True, exist_ok=True)
         _remove(folder / CONFIRMATION)  # a repair is a new installation, and is confirmed anew
+        _remove(folder / KEYS)
         for component in manifest.components:
             slot.path(component).touch()
         link_whole(folder / IMAGE, f"{FILES}/{manifest.components[0].name}")
@@ -126,19 +145,35 @@ class Slots:
         slots = state.slots | {slot.folder.name: replace(slot, phase=phase)}
         write_state(self.folder, replace(state, slots=slots))
 
-    def switch(self, slot: Slot) -> None:
+    def switch(self, slot: Slot, keyring: Keyring) -> None:
         """To a slot whose images `damaged` has made durable."""
         with blaming(slot.folder):
             sync_folder(slot.folder / FILES)
+        slot.write_keys(keyring)
+        slot = replace(slot, keyring=keyring)
         self.mark(slot, Phase.PASSED)
         link_whole(self.folder / CURRENT, slot.folder.name)
-        self.record_as_running(slot)
+        self.record_as_running(slot, keyring)
 
-    def record_as_running(self, slot: Slot) -> None:
+    def record_as_running(self, slot: Slot, keyring: Keyring) -> None:
         state, is_lost = self._read()
         slots = state.slots | {slot.folder.name: replace(slot, phase=Phase.PASSED)}
-        if is_lost or State(slots, slot.manifest) != state:
-            write_state(self.folder, State(slots, slot.manifest))
+        if (new := State(slots, slot.manifest, slot.era, keyring)) != state or is_lost:
+            write_state(self.folder, new)
+        self.record_keys(keyring)
+
+    def record_keys(self, keyring: Keyring) -> None:
+        """For keys that come without a slot, the first of these writes is the one that commits."""
+        if (settings := read_settings(self.folder)).keyring != keyring:
+            write_settings(self.folder, replace(settings, keyring=keyring))
+        if (state := self._read()[0]).keyring != keyring:
+            write_state(self.folder, replace(state, keyring=keyring))
+
+    def _as_found(self, name: str | None) -> Slot | None:
+        """A slot by its own files alone."""
+        if not (name and (manifest := manifest_in(self.folder / name))):
+            return None
+        return Slot(self.folder / name, manifest, Phase.PASSED, None, *keys_in(self.folder / name))
 
     def _check_room(self, manifest: Manifest, spare: Path) -> None:
         reusable = sum(path.lstat().st_size for path in spare.glob(f"{FILES}/*"))
@@ -171,10 +206,9 @@ class Slots:
             if error.reason != "damaged":
                 raise
             loss = error
-        name = self._current()
-        if not (name and (manifest := manifest_in(self.folder / name))):
+        if not (slot := self._as_found(self._current())):
             raise loss
-        return State({name: Slot(self.folder / name, manifest, Phase.PASSED)}, manifest), True
+        return State({slot.folder.name: slot}, slot.manifest, slot.era, slot.keyring), True
 
 
 def _is_sound_tree(slot: Path) -> bool:

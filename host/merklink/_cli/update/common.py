@@ -2,6 +2,7 @@
 
 import click
 
+from merklink.update._anchors import identifier_in
 from merklink.update._manifest import DEFAULT_CLASS, DEFAULT_VENDOR, Manifest
 
 vendor_option = click.option(
@@ -30,9 +31,12 @@ def manifest_fields(manifest: Manifest) -> dict[str, object]:
             {"name": each.name, "size": each.size, "sha256": each.sha256.hex()}
             for each in manifest.components
         ],
+        "next_trust": [identifier_in(each) for each in manifest.next_trust],
     }
 
 
 def name_of(manifest: Manifest) -> str:
     names = ", ".join(component.name for component in manifest.components)
-    return f"sequence {manifest.sequence}, with {names}"
+    count = len(manifest.next_trust)
+    keys = "a new key" if count == 1 else f"{count} new keys" * bool(count)
+    return f"sequence {manifest.sequence}, with {' and '.join(filter(None, (names, keys)))}"

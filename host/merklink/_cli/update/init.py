@@ -8,17 +8,15 @@ from merklink._cli.options import warn_if_given, was_given
 from merklink._cli.update.common import class_option, vendor_option
 from merklink._cli.update.device_common import device_option
 from merklink._cli.update.status import describe_self_test, device_fields
-from merklink._errors import InvalidInput
-from merklink._keys.public import PublicKey
-from merklink.update._device import MAX_SELF_TEST_SECONDS, SELF_TEST_SECONDS, Device, is_device
-from merklink.update._manifest import identify
-from merklink.update._self_test import Command, parse_command
+from merklink.update import Device
+from merklink.update._device import MAX_SELF_TEST_SECONDS, SELF_TEST_SECONDS
 
 
 @click.command("init")
 @trust_option(
     required=True,
-    help="A public key whose updates the device accepts. Repeat the option for more keys.",
+    help="A public key whose updates the device accepts, or the certificate of a CA that "
+    "certifies such keys. Repeat the option for more keys.",
 )
 @device_option
 @vendor_option
@@ -66,41 +64,22 @@ def command(
     """
     if no_self_test and self_test is not None:
         raise click.UsageError("Give either --self-test or --no-self-test.")
-    command = Command() if self_test is None else parse_command(self_test)
-    if force and (before := _settings_to_keep(folder)):
-        if not was_given("vendor"):
-            vendor = str(before.vendor_id)
-        if not was_given("class_"):
-            if identify(vendor)[0] != before.vendor_id:
-                raise click.UsageError("Each vendor has its own classes, so give --class as well.")
-            class_ = str(before.class_id)
-        if self_test is None and not no_self_test:
-            command = before.command
-        if not was_given("self_test_timeout"):
-            self_test_timeout = before.seconds
-    if not command.words:
-        warn_if_given("self_test_timeout", because="until the device has a --self-test")
-    keys = map(PublicKey.open, trust)
-    identity = identify(vendor, class_)
-    device = Device.set_up(
-        folder, keys, identity, command, self_test_timeout, replace=force, experimental=experimental
+    device = Device.init(
+        folder,
+        trust,
+        vendor=vendor if was_given("vendor") else None,
+        class_=class_ if was_given("class_") else None,
+        self_test=False if no_self_test else self_test,
+        self_test_timeout=self_test_timeout if was_given("self_test_timeout") else None,
+        force=force,
+        experimental=experimental,
     )
-    text = f"Set up {folder}; the running image is found at {device.image}"
-    lines = [text, f"The self-test is {describe_self_test(command)}"] if command.words else [text]
-    report(as_json, device_fields(device), "\n".join(map(printable, lines)))
-
-
-def _settings_to_keep(folder: Path) -> Device | None:
-    if not is_device(folder):
-        return None
-    try:
-        return Device(folder)
-    except InvalidInput as error:
-        has_self_test = was_given("self_test") or was_given("no_self_test")
-        if was_given("vendor") and was_given("class_") and has_self_test:
-            return None
-        raise InvalidInput(
-            f"{error}. To write new settings, give --vendor, --class, and --self-test or "
-            "--no-self-test",
-            reason=error.reason,
-        ) from None
+    settings = device._inner.settings
+    lines = [f"Set up {folder}; the running image is found at {device.image}"]
+    if settings.command.words:
+        lines.append(f"The self-test is {describe_self_test(settings.command)}")
+    else:
+        warn_if_given("self_test_timeout", because="until the device has a --self-test")
+    report(
+        as_json, device_fields(device, settings.keyring.anchors), "\n".join(map(printable, lines))
+    )

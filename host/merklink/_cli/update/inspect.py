@@ -5,11 +5,8 @@ import click
 from merklink._cli.common import PATH, experimental_option, json_option, printable, report
 from merklink._cli.key_options import trust_option
 from merklink._cli.update.common import manifest_fields
-from merklink._keys.public import PublicKey
-from merklink.update._envelope import Envelope
-from merklink.update._envelope_signature import authenticate, check_vendor_key
-from merklink.update._explanation import explain
-from merklink.update._manifest_terms import BadEnvelope
+from merklink.update import inspect
+from merklink.update._anchors import describe_anchor
 
 
 @click.command("inspect")
@@ -26,21 +23,18 @@ def command(path: Path, trust: tuple[Path, ...], experimental: bool, as_json: bo
     An envelope is an update in the SUIT format, made by `merklink update create` or by another
     program. Without --trust its signature is not checked, so anyone could have written it.
     """
-    keys = list(map(PublicKey.open, trust))
-    for key in keys:
-        check_vendor_key(key, experimental)
-    with Envelope.open(path) as envelope:
-        signer = trust[keys.index(authenticate(envelope, keys))] if trust else None
-        found = explain(envelope)
-    manifest, obstacle = found.manifest, found.obstacle
-    if signer and obstacle:
-        raise BadEnvelope(f"{path} is signed by {signer}, but {obstacle}")
-
-    signatures = [claim.words for claim in found.claims]
+    found = inspect(path, trust, experimental=experimental)
+    manifest, obstacle, signatures, signer = (
+        found.manifest,
+        found.obstacle,
+        found.signatures,
+        found._signer,
+    )
     rows = [("sequence", str(found.sequence))]
     if manifest:
         rows += ("vendor", str(manifest.vendor_id)), ("class", str(manifest.class_id))
         rows += (("image", f"{each.name}, {each.size:,} bytes") for each in manifest.components)
+        rows += (("next trust", describe_anchor(each)) for each in manifest.next_trust)
     rows += (("signature", words) for words in signatures or ["none"])
     if signer:
         rows += ("verified", f"yes, with {signer}"), ("installable", "yes; every digest matches")
@@ -50,10 +44,10 @@ def command(path: Path, trust: tuple[Path, ...], experimental: bool, as_json: bo
     fields = {
         **(manifest_fields(manifest) if manifest else {"sequence": found.sequence}),
         "signatures": signatures,
-        "indexes": [claim.index for claim in found.claims],
-        "verified": signer is not None,
+        "indexes": found.indexes,
+        "verified": found.verified,
         "obstacle": obstacle,
-        "commands": found.lines,
+        "commands": found.commands,
     }
-    lines = [*(f"{name:<13}{value}" for name, value in rows), "", *found.lines]
+    lines = [*(f"{name:<13}{value}" for name, value in rows), "", *found.commands]
     report(as_json, fields, "\n".join(map(printable, lines)))

@@ -1,5 +1,5 @@
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import click
@@ -11,14 +11,8 @@ from merklink._cli.options import warn_if_given
 from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import open_key
 from merklink._cli.update.device_common import describe, device_option, installed_fields, refusals
-from merklink._keys.private import PrivateKey
-from merklink._keys.statements import Statement
 from merklink._presentation.progress import progress_bar
-from merklink._schemes.table import Need
-from merklink.link._endpoint import Endpoint
-from merklink.update._device import Device
-from merklink.update._envelope import Envelope
-from merklink.update._receiver import MAX_REQUEST, receive
+from merklink.update import Device
 
 
 @click.command("install")
@@ -53,27 +47,14 @@ def command(
     device = Device(folder)
     with refusals(), progress_bar("Installing") as progress:
         if path:
-            with Envelope.open(path) as envelope:
-                installed = device.install(envelope, progress)
+            installed = device.install(path, progress=progress)
         else:
-            with (
-                _confirming_key(key_path) if key_path else nullcontext() as key,
-                Endpoint(port or "", name=name, baud=baud, max_request=MAX_REQUEST) as endpoint,
-            ):
-                if not as_json:
-                    tell(f"waiting for an update on {port}")
-                installed = receive(endpoint, device, progress, key)
+            on_ready = None if as_json else partial(tell, f"waiting for an update on {port}")
+            # The key is not on the fabric, whose overlay an update may replace.
+            with open_key(key_path) if key_path else nullcontext() as key:
+                installed = device.receive(
+                    port or "", key=key, name=name, baud=baud, progress=progress, on_ready=on_ready
+                )
     fields = installed_fields(installed) | {"image": str(device.image)}
-    report(as_json, fields, printable(f"{describe(installed)}; the image is {device.image}"))
-
-
-@contextmanager
-def _confirming_key(path: Path) -> Iterator[PrivateKey]:
-    """Not on the fabric, whose overlay an update may replace."""
-    with open_key(path) as key:
-        key._require(Statement.CONFIRMATION)
-        key.public_key()._require(Need.COSE, "an update")
-        key._require_adopted()
-        if key.remaining == 0:  # it must not keep a device from its updates
-            tell(f"warning: {path} is spent, so it can confirm no new update; make a new key")
-        yield key
+    where = f"; the image is {device.image}" * bool(installed.manifest.components)
+    report(as_json, fields, printable(describe(installed) + where))

@@ -8,9 +8,7 @@ from merklink._cli.update.common import name_of
 from merklink._cli.update.device_common import describe, installed_fields, refusals
 from merklink._keys.public import PublicKey
 from merklink._presentation.progress import progress_bar
-from merklink.link._endpoint import Endpoint
-from merklink.update._envelope import Envelope
-from merklink.update._push import PEER, Push, Pushed
+from merklink.update import Pushed, push
 
 
 @click.command("push")
@@ -35,13 +33,11 @@ def command(
 
     Without --to, anyone in radio range could answer in the device's place.
     """
-    with refusals(), Envelope.open(path) as envelope:
-        push = Push(envelope, PublicKey.open(to) if to else None)
-        with (
-            Endpoint(port, name=name, baud=baud, peer=PEER) as endpoint,
-            progress_bar("Pushing") as progress,
-        ):
-            pushed = push.run(endpoint, timeout, progress)
+    with refusals(), progress_bar("Pushing") as progress:
+        device = PublicKey.open(to) if to else None
+        pushed = push(
+            path, port, to=device, name=name, baud=baud, timeout=timeout, progress=progress
+        )
     fields = {"sent": pushed.sent, "authenticated": pushed.authenticated, "fresh": pushed.fresh}
     report(as_json, installed_fields(pushed) | fields, printable(_what_is_known(pushed)))
 

@@ -6,12 +6,9 @@ import click
 from merklink._cli.common import json_option, on_failure, printable, report, tell
 from merklink._cli.update.common import manifest_fields, name_of
 from merklink._cli.update.device_common import device_option
-from merklink._errors import InvalidInput, InvalidSignature, MerklinkError
-from merklink.update._device import Device
+from merklink.update import Device, SlotStatus
+from merklink.update._anchors import Anchor
 from merklink.update._self_test import Command
-from merklink.update._slot import Phase, Slot
-from merklink.update._slots import Survey
-from merklink.update._state import STATE
 
 
 @click.command("status")
@@ -24,35 +21,36 @@ def command(folder: Path, as_json: bool) -> None:
     also shows the spare slot, which holds the previous update or one that is not yet installed.
     """
     device = Device(folder)
-    with device.slots.locked(wait=False) as idle:
-        survey = device.slots.survey()
-        damage = device.damage(survey)
-    running, spare = survey.running, survey.spare
-    state = _state_of(spare, survey.floor, idle) if spare else ""
+    status, settings = device.status(), device._inner.settings
+    running, spare = status.running, status.spare
     fields = {
-        **device_fields(device),
-        "floor": survey.floor,
-        "running": running and _slot_fields(running, "damaged" if damage else "running"),
-        "spare": spare and _slot_fields(spare, state),
+        **device_fields(device, status._anchors),
+        "floor": status.floor,
+        "running": running and _slot_fields(running),
+        "spare": spare and _slot_fields(spare),
     }
-    runs = _describe(running) if running else "nothing" if damage else "nothing yet"
+    runs = _describe(running) if running else "nothing" if status.damage else "nothing yet"
+    vendor, class_ = (
+        f"{name} ({uuid})" if name else uuid
+        for name, uuid in zip(settings.names, settings.identity, strict=True)
+    )
     rows = {
-        "Device": device.folder,
-        "Vendor": device.vendor_id,
-        "Class": device.class_id,
-        "Trusts": ", ".join(key.identifier.hex() for key in device.trust),
-        "Self-test": describe_self_test(device.command),
-        "Running": f"damaged: {runs}" if running and damage else runs,
+        "Device": device._inner.folder,
+        "Vendor": vendor,
+        "Class": class_,
+        "Trusts": ", ".join(map(str, status._anchors)),
+        "Self-test": describe_self_test(settings.command),
+        "Running": f"damaged: {runs}" if running and running.state == "damaged" else runs,
         "Image": device.image,
-        "Spare": f"{state}: {_describe(spare)}" if spare else "empty",
+        "Spare": f"{spare.state}: {_describe(spare)}" if spare else "empty",
     }
     lines = (printable(f"{label + ':':11}{value}") for label, value in rows.items())
-    if failure := _failure(device, survey, damage):
+    if status.damage:
         on_failure(**fields)
         if not as_json:
             click.echo("\n".join(lines))
-        raise failure
-    if running and not device.would_accept(running):
+        raise status.damage
+    if status._would_refuse_running:
         tell(
             "warning: the running update is undamaged, but the device would not accept it now, "
             "because its keys, vendor or class have changed"
@@ -60,47 +58,32 @@ def command(folder: Path, as_json: bool) -> None:
     report(as_json, fields, "\n".join(lines))
 
 
-def _failure(device: Device, survey: Survey, damage: str | None) -> MerklinkError | None:
-    remedy = f"install sequence {survey.floor} again, or a later update"
-    if damage:
-        return InvalidSignature(f"the device is damaged: {damage}; {remedy}", reason="damaged")
-    if survey.record_is_lost:
-        cause = f"{device.folder / STATE} is damaged, missing or out of date"
-        return InvalidInput(f"{cause}; {remedy}", reason="damaged")
-    return None
-
-
 def describe_self_test(self_test: Command) -> str:
     place = self_test.folder or "the new update's files"
     return f"{shlex.join(self_test.words)}, started in {place}" if self_test.words else "none"
 
 
-def device_fields(device: Device) -> dict[str, object]:
+def device_fields(device: Device, anchors: tuple[Anchor, ...]) -> dict[str, object]:
+    settings = device._inner.settings
     return {
-        "device": str(device.folder),
+        "device": str(device._inner.folder),
         "image": str(device.image),
-        "vendor": str(device.vendor_id),
-        "class": str(device.class_id),
-        "trust": [key.identifier.hex() for key in device.trust],
-        "self_test": list(device.command.words) or None,
-        "self_test_folder": device.command.folder and str(device.command.folder),
+        "vendor": str(settings.identity[0]),
+        "class": str(settings.identity[1]),
+        "vendor_name": settings.names[0],
+        "class_name": settings.names[1],
+        "trust": [anchor.name for anchor in anchors],
+        "authorities": [anchor.subject for anchor in anchors if anchor.certificate],
+        "self_test": list(settings.command.words) or None,
+        "self_test_folder": settings.command.folder and str(settings.command.folder),
     }
 
 
-def _state_of(spare: Slot, floor: int | None, idle: bool) -> str:
-    if spare.phase is Phase.PASSED:
-        newer = floor is None or spare.manifest.sequence > floor
-        return "ready" if newer else "previous"
-    if spare.phase is Phase.FAILED or (spare.phase is Phase.TESTING and idle):
-        return "rolled-back"
-    return str(spare.phase.value)
-
-
-def _slot_fields(slot: Slot, state: str) -> dict[str, object]:
-    fields = {"slot": slot.folder.name, "state": state, "received": slot.received}
+def _slot_fields(slot: SlotStatus) -> dict[str, object]:
+    fields = {"slot": slot.name, "state": slot.state, "received": slot.received}
     return fields | manifest_fields(slot.manifest)
 
 
-def _describe(slot: Slot) -> str:
-    part = f"{slot.received:,} of " if slot.phase is Phase.RECEIVING else ""
+def _describe(slot: SlotStatus) -> str:
+    part = f"{slot.received:,} of " if slot.state == "receiving" else ""
     return f"{name_of(slot.manifest)} ({part}{slot.manifest.size:,} bytes)"

@@ -1,0 +1,70 @@
+"""The keys that sign one update, and all that is checked before the first of them does."""
+
+import logging
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from merklink._encoding import cose
+from merklink._errors import InvalidInput, KeyRefused
+from merklink._keys.history import signed_sequences
+from merklink._keys.private import PrivateKey
+from merklink._keys.public import PublicKey
+from merklink._keys.statements import Statement, Use, sign_for
+from merklink._storage.files import StrPath
+from merklink.update._anchors import check_vendor_key
+from merklink.update._certified import X5T, Chain, chains_for, header_of, thumbprint
+from merklink.update._envelope_signature import MAX_SIGNATURES
+
+_log = logging.getLogger("merklink")
+
+
+@dataclass(frozen=True)
+class Signer:
+    key: PrivateKey
+    chain: Chain
+
+    def block(self, digest: bytes, use: Use | None) -> bytes:
+        """Without a `use` it signs nothing, and only shows how large the block can be."""
+        public = self.key.public_key()
+        bound: dict[object, object] = {X5T: thumbprint(self.chain)} if self.chain else {}
+        protected = cose.protect(public._cose.algorithm, {cose.KID: public.identifier, **bound})
+        if use is None:
+            signature = bytes(self.key._most_signature_bytes)
+        else:
+            signature = sign_for(self.key, use, cose.to_be_signed(protected, digest))
+        return cose.Sign1(protected, header_of(self.chain), digest, signature).detached()
+
+
+def signers_of(keys: Iterable[PrivateKey], certificates: Iterable[StrPath]) -> list[Signer]:
+    each_once: dict[PublicKey, PrivateKey] = {}
+    for key in keys:
+        key._require(Statement.FIRMWARE_UPDATE)
+        check_vendor_key(key.public_key(), key._opted_in)
+        each_once.setdefault(key.public_key(), key)
+    if not 1 <= len(each_once) <= MAX_SIGNATURES:
+        raise InvalidInput(f"an update has 1 to {MAX_SIGNATURES} signatures, not {len(each_once)}")
+    return list(map(Signer, each_once.values(), chains_for(list(each_once), certificates)))
+
+
+def get_ready(signers: list[Signer], sequence: int) -> None:
+    """No key must spend a signature on an update that another key then refuses."""
+    keys = [signer.key for signer in signers]
+    if len(keys) > 1:
+        for key in keys:
+            key.reserve(1)
+            if key.remaining == 0:  # an agent reserves nothing
+                raise KeyRefused(f"{key._name} is spent; sign without it", reason="spent")
+    for key in keys:
+        _warn_if_signed(key, sequence)
+
+
+def _warn_if_signed(key: PrivateKey, sequence: int) -> None:
+    earlier = [each for each in signed_sequences(key._log_lines()) if each.sequence == sequence]
+    if earlier:
+        when = time.strftime("%Y-%m-%d at %H:%M:%S UTC", time.gmtime(earlier[-1].time))
+        _log.warning(
+            "%s has already signed sequence %d, on %s, for %s; a device that has installed that "
+            "update refuses any other with this number",
+            *(key._name, sequence, when, earlier[-1].name),
+        )
