@@ -82,6 +82,7 @@ nav:
           - merklink: reference/python/keys.md
           - merklink.link: reference/python/link.md
           - merklink.attest: reference/python/attest.md
+          - merklink.update: reference/python/update.md
           - merklink.boot: reference/python/boot.md
           - merklink.advice: reference/python/advice.md
           - merklink.notebook: reference/python/notebook.md
