@@ -174,16 +174,49 @@ def test_a_parent_that_signed_two_trees_is_caught(cli, twins):
     assert repeats(cli) == repeats(cli, "--key", "two.pub") == [(1, 3, ["out/a", "out/b"])]
 
 
-def test_a_key_clears_a_repeat_only_if_each_message_is_at_hand(cli, twins):
+def test_a_key_does_not_clear_a_repeat_whose_files_were_replaced(cli, twins):
     for name in twins():
         cli("sign", f"{name}.key", name, "-o", f"out/{name}.sig")
+        Path("out", name).write_text("rebuilt since")
+    assert "may or may not be by a.pub" in cli("audit", "out", "--key", "a.pub", status=1).err
+    shutil.copy("b", "out")
+    assert cli("audit", "out", "--key", "a.pub", "--json", status=1).json["repeats"][0]["verified"]
+
+
+def test_a_key_clears_a_repeat_that_holds_what_another_key_signed(cli, twins):
+    for name in twins():
+        cli("sign", f"{name}.key", name, "--format", "cms", "-o", f"out/{name}")
     cli("keygen", "other", "--params", "5/2")
-    for name in "ab":
-        assert repeats(cli, "--key", "other.pub")
-        shutil.copy(name, "out")
-    assert "left out 1 repeat" in cli("audit", "out", "--key", "other.pub").err
-    Path("out/a").write_text("rebuilt since")
-    assert repeats(cli, "--key", "a.pub")
+    done = cli("audit", "out", "--key", "other.pub")
+    assert "left out 1 repeat" in done.err and "repeated by that key" in done.out
+
+
+def test_a_signature_that_was_cut_or_padded_is_not_passed_over_in_silence(cli, twins):
+    cli("sign", f"{next(twins())}.key", "a")
+    whole = Path("a.sig").read_bytes()
+    damaged = {
+        "cut": whole[:-1],
+        "line": whole + b"\n",
+        "bare": whole[4:] + bytes(2 << 20),
+        "two": whole * 2,
+        "hex": whole[:-1].hex().encode(),
+        "stump.sig": whole[:20],
+        "empty.p7s": b"",
+    }
+    for name, content in damaged.items():
+        Path("out", name).write_bytes(content)
+    shutil.copy("a.pub", "out")  # which starts much as a signature does
+    skipped = cli("audit", "out", "--json").json["skipped"]
+    assert {Path(each["file"]).name for each in skipped} == set(damaged)
+    assert "repeated in the files that could be read" in cli("audit", "out").out
+
+
+def test_a_certificate_counts_whatever_follows_it(cli, twins):
+    for name in twins():
+        cli("certify", f"{name}.key")
+        certificate = pem.unarmor(Path(f"{name}.crt").read_bytes())[2]
+        Path("out", name).write_bytes(certificate + b"\xff" * 99)
+    assert repeats(cli) == [(1, 0, ["out/a", "out/b"])]
 
 
 def test_xmss(cli, twins):

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from merklink._audit.found import Found
 from merklink._audit.signed_data import in_certificate, in_certificates, in_signed_data
-from merklink._audit.uses import lms_uses, xmss_uses
+from merklink._audit.uses import lms_uses, starts_as_lms, xmss_uses
 from merklink._audit.window import Window
 from merklink._encoding import cose, der, pem
 from merklink._encoding.cbor import load_plain
@@ -51,7 +51,11 @@ def _in_binary(file: Window) -> Iterator[Found]:
         except (InvalidInput, InvalidSignature, *der.MALFORMED):
             if has_any or not _has_a_signatures_size(content):
                 raise
-        if has_any or not _has_a_signatures_size(content):
+        if has_any:
+            return
+        if not _has_a_signatures_size(content):
+            if starts_as_lms(file.head):
+                raise InvalidInput("it starts as an LMS signature, but is damaged, cut or padded")
             return
     yield Found(content, is_bare=True)
 
@@ -84,8 +88,9 @@ def _in_container(file: Window) -> Iterator[Found]:
     elif head and head[0] == der.SEQUENCE:
         if (opening := opening_of(head)) in _SIGNED_DATA:
             yield from in_signed_data(file)
-        elif opening is Container.CERTIFICATE and container_of(content := file.whole()):
-            yield from in_certificates(content)
+        elif opening is Container.CERTIFICATE:
+            found = in_certificates(content := file.whole())
+            yield from found if container_of(content) else [next(found)]  # an image may follow it
     elif head and head[0] in _CBOR_MAPS:  # an envelope need not have its tag
         try:
             envelope = _envelope(file)

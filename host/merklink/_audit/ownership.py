@@ -35,7 +35,8 @@ def is_by(key: PublicKey, found: Found, path: Path) -> bool | None:
         return _verifies(key, found.signature, found.signed)
     if found.is_bare and path.suffix == ".sig" and path.with_suffix("").is_file():
         with suppress(OSError), path.with_suffix("").open("rb") as message:
-            return _verifies(key, found.signature, message)
+            # A failure shows nothing, since the file may have been replaced after it was signed.
+            return _verifies(key, found.signature, message) or None
     return None
 
 

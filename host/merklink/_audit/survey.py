@@ -13,6 +13,7 @@ from merklink._errors import InvalidInput, InvalidSignature
 from merklink._keys.public import PublicKey
 
 _UNREADABLE = (OSError, InvalidInput, InvalidSignature, *der.MALFORMED)
+_SIGNED_SUFFIXES = (".sig", ".p7s", ".p7m")  # a damaged signature may have no other mark left
 _MOST_COMPARED = 16  # a key that starts over in every CI job may have thousands of versions
 
 
@@ -51,9 +52,13 @@ class Survey:
                     self._note(found.uses(), path)
         except _UNREADABLE as error:
             self.skipped[path] = _cause_of(error)
+            return
+        if self.signatures > before:
+            self.files += 1
+        elif path.endswith(_SIGNED_SUFFIXES):
+            self.skipped[path] = "it is named as a signature, but holds none that merklink knows"
         else:
-            self.files += self.signatures > before
-            self.other_files += self.signatures == before
+            self.other_files += 1
 
     def _note(self, uses: list[Use], path: str) -> None:
         self.signatures += 1

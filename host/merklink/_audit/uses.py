@@ -3,9 +3,17 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import product
 from typing import NamedTuple
 
-from merklink._core.lms_params import IDENTIFIER_BYTES
+from merklink._core.lms_params import (
+    ALL_HASHES,
+    HEIGHTS,
+    IDENTIFIER_BYTES,
+    MAX_LEVELS,
+    WIDTHS,
+    ParameterSet,
+)
 from merklink._schemes.hss import raw
 from merklink._schemes.scheme import Malformed
 from merklink._schemes.xmss.sets import SETS
@@ -13,6 +21,11 @@ from merklink._schemes.xmss.sets import SETS
 _WORD = 4
 # The size of a signature gives n and the shape, though not the hash.
 _XMSS_BY_SIZE = {each.signature_bytes: each for each in SETS.values()}
+_LMS_SETS_BY_OTS_TYPE = {
+    sets[0].ots_type: sets
+    for name, width in product(ALL_HASHES, WIDTHS)
+    for sets in [[ParameterSet(name, height, width) for height in HEIGHTS]]
+}
 
 
 class OneTimeKey(NamedTuple):
@@ -56,6 +69,20 @@ def lms_uses(signature: bytes) -> list[Use] | None:
         levels.append(_Level(n, leaf, chains, signature[path_at:end]))
         end -= params.signature_bytes + public_key_bytes(n)
     return list(_uses(reversed(levels), len(levels)))
+
+
+def starts_as_lms(head: bytes) -> bool:
+    """Whether a leaf's number and both types stand where HSS or bare LMS has its first ones."""
+
+    def word(at: int) -> int:
+        return int.from_bytes(head[at : at + _WORD], "big")
+
+    starts = [0, _WORD] if word(0) < MAX_LEVELS else [0]
+    return any(
+        word(at) < each.leaves and word(at + 2 * _WORD + (1 + each.p) * each.n) == each.lms_type
+        for at in starts
+        for each in _LMS_SETS_BY_OTS_TYPE.get(word(at + _WORD), ())
+    )
 
 
 def public_key_bytes(n: int) -> int:

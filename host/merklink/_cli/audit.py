@@ -26,7 +26,7 @@ def command(folders: tuple[Path, ...], key_path: Path | None, as_json: bool) -> 
 
     That happens if a private key is copied, or restored from a backup, and it may let others forge
     signatures. The exit status is 1 if an index is repeated at any level of a key's trees, and 0
-    if none is.
+    if none is. A file that cannot be read gets a warning, and does not change the status.
 
     It needs neither keys nor the signed files. It reads subfolders too, and every format that
     merklink signs, whatever the files are named. Copies of one signature are not repeats.
@@ -48,9 +48,13 @@ def command(folders: tuple[Path, ...], key_path: Path | None, as_json: bool) -> 
     }
     _warn_of_gaps(survey)
     if others := len(judged) - len(repeats):
-        tell(f"warning: left out {_some(others, 'repeat')} that {key_path} does not verify")
+        tell(f"warning: left out {_some(others, 'repeat')} by another key than {key_path}")
+    if key and (doubtful := sum(is_own is None for _, is_own in repeats)):
+        tell(f"warning: kept {_some(doubtful, 'repeat')} that may or may not be by {key_path}")
     if not repeats:
-        report(as_json, fields, f"{_summary(survey)}\nNo index is repeated.")
+        whose = " by that key" if others else ""
+        where = " in the files that could be read" if survey.skipped else ""
+        report(as_json, fields, f"{_summary(survey)}\nNo index is repeated{whose}{where}.")
         return
     on_failure(**fields)
     if not as_json:
