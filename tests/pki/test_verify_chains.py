@@ -62,3 +62,25 @@ def test_dates_count_in_a_chain_but_not_for_the_trusted_key(cli, monkeypatch):
     cli("sign", "middle.key", "image", "--format", "cms", "--cert", "middle.crt", "--force")
     cli("verify", "middle.crt", "image")
     cli("verify", "root.crt", "image", status=1)
+
+
+def test_a_signer_may_use_a_context_though_its_ca_cannot(cli):
+    cli("keygen", "other", "--params", "SLH-DSA-SHA2-128f")
+    cli("certify", "root.key", "other.pub")
+    cli("sign", "other.key", "image", "--context", "aa")
+    call = "verify", "root.crt", "image", "--cert", "other.crt"
+    assert "by CN=other" in cli(*call, "--context", "aa").out
+    cli(*call, "--context", "bb", status=1)
+    cli(*call, status=1)
+    cli("sign", "root.key", "image", "--force")
+    cli(*call, "--context", "aa", status=1)
+    cli("verify", "root.crt", "image", "--context", "aa", status=2)
+
+
+def test_a_certificate_that_is_missing_misplaced_or_idle_is_pointed_out(cli):
+    cli("sign", "leaf.key", "image")
+    assert "with --cert" in cli("verify", "root.crt", "image", status=1).err
+    assert "--cert" not in cli("verify", "root.pub", "image", status=1).err
+    backwards = *CHAIN[2:], *CHAIN[:2]
+    assert "first --cert" in cli("verify", "root.crt", "image", *backwards, status=1).err
+    assert "--cert has no effect" in cli("verify", "leaf.pub", "image", *CHAIN).err

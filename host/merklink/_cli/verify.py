@@ -216,8 +216,9 @@ def _verify(
     for path in paths:
         with file.open("rb") as message:
             content = read_at_most(path, MAX_CMS_BYTES)
+            is_cms = _is_cms(path, content, format)
             try:
-                if _is_cms(path, content, format):
+                if is_cms:
                     attempts = cms_attempts(
                         keys, delegation, content, chosen, is_alone=path == file
                     )
@@ -227,7 +228,8 @@ def _verify(
                     )
                 valid.append(first_valid(attempts, message))
             except InvalidSignature as error:
-                refusals[path] = error
+                advice = "" if is_cms else delegation.advice_on_a_raw_signature()
+                refusals[path] = InvalidSignature(f"{error}{advice}") if advice else error
     causes = [f"{path}: {error}" for path, error in refusals.items()]
     if not valid:
         if all(isinstance(error, UnsupportedCms) for error in refusals.values()):
@@ -241,7 +243,8 @@ def _verify(
     detail = key.params if index is None else f"index {index}"
     chain = valid[0].chain() if valid[0].chain else None
     if not chain:
-        warn_if_given("at", "ignore_dates", because="on a signature by the trusted key itself")
+        because = "on a signature by the trusted key itself"
+        warn_if_given("certificates", "at", "ignore_dates", because=because)
     signer = f" by {chain[0]}" if chain else ""
     report(
         as_json,

@@ -43,7 +43,10 @@ def raw_attempts(
         key.verify(signature, data, context=context, engine=engine, experimental=experimental)
 
     fitting = [key for key in keys if key._algorithm.signature_bytes == len(signature)] or keys[:1]
-    return _attempts(fitting, delegation, None, signature, verify)
+    attempts = _attempts(fitting, delegation, None, signature, verify)
+    if context:  # a CA whose own scheme takes none may have certified a key that does
+        return [each for each in attempts if each.key._algorithm.takes_context] or attempts
+    return attempts
 
 
 def cms_attempts(

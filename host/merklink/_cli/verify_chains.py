@@ -47,6 +47,14 @@ class Delegation:
 
         return first_certificate(content) if is_certificate(unspelt(content)) else None
 
+    def advice_on_a_raw_signature(self) -> str:
+        """To append to its refusal. It names no signer, so the call may lack the right one."""
+        if len(self.given) > 1 and self.given[0].is_ca:
+            return "; the first --cert must be the signer's, and here it is a CA's"
+        if not self.given and self.trusted and self.trusted.may_issue:
+            return "; if the CA has certified its signer, give that certificate with --cert"
+        return ""
+
     def subjects_from(self, signer: "Certificate", offered: Sequence["Certificate"]) -> list[str]:
         """The chain up to the trusted certificate, or InvalidSignature."""
         from merklink._pki.chains import BrokenChain, Walk
