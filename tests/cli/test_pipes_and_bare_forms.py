@@ -93,6 +93,12 @@ def test_the_c_arrays_of_two_keys_compile_into_one_program(cli):
     assert subprocess.check_output(["./show"]) == raw + raw[4:] + deep
 
 
+def test_c_source_does_not_displace_the_key_that_it_was_made_from(cli):
+    key = Path("k.pub").read_bytes()
+    assert "--force" in cli("export", "k.pub", "--format", "c", "-o", "k.pub", status=2).err
+    assert Path("k.pub").read_bytes() == key
+
+
 def test_c_source_with_more_than_the_key_is_kept(cli):
     Path("k.c").write_text(cli("export", "k.pub", "--format", "c").out + "int mine;\n")
     assert "--force" in cli("export", "k.pub", "--format", "c", "-o", "k.c", status=2).err

@@ -83,7 +83,10 @@ def command(
         scheme = table.names([key._algorithm])
         tell(f"warning: a raw {scheme} key does not name its set; {remedy}")
     if out and out != Path("-"):
-        place = writable(out, "this public key", partial(_holds_only, key), force=force)
+        if format == "c":  # nothing reads that back, so it must not displace a usable key
+            place = writable(out, "this key's C source", partial(_is_source_of, key), force=force)
+        else:
+            place = writable(out, "this public key", partial(_holds_only, key), force=force)
         write_whole(place, encoded, replace=True)
         click.echo(printable(f"Wrote {out}"))
     elif format not in ("pem", "c") and sys.stdout.isatty():
@@ -138,6 +141,10 @@ def _signers_key(path: Path) -> PublicKey:
         )
     tell(f"warning: whoever made {path} chose this key, so it does not prove who the signer is")
     return keys.pop()
+
+
+def _is_source_of(key: PublicKey, path: Path) -> bool:
+    return c_array.is_source_of(key, read_at_most(path, MAX_FILE_BYTES))
 
 
 def _holds_only(key: PublicKey, path: Path) -> bool:
