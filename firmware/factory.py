@@ -32,6 +32,7 @@ LARGE_KEY_HEAD = struct.Struct("16s 61p")  # what format 4 adds, before the key
 XMSS_VERIFIER_KEY = struct.Struct("69p")  # what may end either format
 LMS_FORMAT, LARGE_KEY_FORMAT, SLOT_FORMAT = b"MKI\x03", b"MKI\x04", b"MKS\x01"
 HASHES = "sha256", "sha256-192"  # as common/merklink_config.h has it
+HANDOVER_OVERHEAD = 32  # the slot's header, the heads of the list, and a longer sequence number
 SCHEME = "wots16"  # as app/attestation.c has it
 
 Layout = dict[str, Any]
@@ -95,6 +96,18 @@ def first_slot(path: Path, key: PublicKey, layout: Layout) -> tuple[bytes, Manif
     return head.ljust(layout["ENVELOPE_BYTES"], ERASED) + image, manifest
 
 
+def warn_if_no_handover_fits(slot: bytes, key: PublicKey, layout: Layout) -> None:
+    """The layout is for life, so it must be said before the device is made."""
+    (signed_bytes,) = struct.unpack_from(">I", slot, len(SLOT_FORMAT))
+    needed = signed_bytes + len(key.public_bytes("cose")) + HANDOVER_OVERHEAD
+    if needed > layout["ENVELOPE_BYTES"]:
+        click.echo(
+            "factory: warning: this device can never change its key, since that update needs "
+            f"about {needed:,} bytes; build the firmware again with a larger -DENVELOPE_BYTES",
+            err=True,
+        )
+
+
 def check_fit(what: str, size: int, layout: Layout, setting: str) -> None:
     if size > layout[setting]:
         raise InvalidInput(
@@ -137,6 +150,7 @@ def make_flash(
     key = PublicKey.open(trust)
     check_vendors(key, layout, experimental)
     slot, manifest = first_slot(envelope, key, layout)
+    warn_if_no_handover_fits(slot, key, layout)
     ids = identify(vendor, class_)
     if (manifest.vendor_id, manifest.class_id) != ids:
         raise InvalidInput(

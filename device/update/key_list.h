@@ -4,10 +4,13 @@
 
 #include "cbor.h"
 
-#if (MKL_SCHEMES) & MKL_WITH_ML_DSA
-#define MKL_LONGEST_LISTED_KEY (32 + 320 * (MKL_ML_DSA_LARGEST / 10))
-#elif (MKL_SCHEMES) & MKL_WITH_FALCON
+/* An ML-DSA key is too large to copy beside its verifier, so it is streamed under its digest. */
+#define MKL_LISTS_ML_DSA (((MKL_SCHEMES)&MKL_WITH_ML_DSA) && ((MKL_HASHES)&MKL_WITH_SHAKE256))
+
+#if (MKL_SCHEMES) & MKL_WITH_FALCON
 #define MKL_LONGEST_LISTED_KEY (1 + 14 * MKL_FALCON_LARGEST / 8)
+#elif MKL_LISTS_ML_DSA
+#define MKL_LONGEST_LISTED_KEY MKL_ML_DSA_DIGEST_BYTES
 #else
 #define MKL_LONGEST_LISTED_KEY MKL_MAX_PUBLIC_KEY_BYTES
 #endif
@@ -20,6 +23,9 @@ typedef struct {
     uint32_t left;
     mkl_span members[MKL_KEY_MEMBERS];
     mkl_trusted_key key;
+#if MKL_LISTS_ML_DSA
+    mkl_span streamed; /* where the key lies, if `key` has only its digest */
+#endif
     uint8_t id[MKL_ID_BYTES];
     uint8_t bytes[MKL_LONGEST_LISTED_KEY];
 } mkl_key_list;

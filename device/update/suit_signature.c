@@ -12,6 +12,9 @@ typedef struct {
     mkl_span protected_headers; /* with the string's head, as they are signed */
     mkl_span payload;           /* likewise */
     mkl_span signature;
+#if MKL_LISTS_ML_DSA
+    mkl_span streamed_key; /* the verifier reads it behind the signature */
+#endif
     mkl_span headers[KNOWN_HEADERS];
     bool has_other_purpose;
 } sign1;
@@ -40,11 +43,21 @@ static mkl_status read_signed(void *context, size_t offset, uint8_t *out, size_t
 
 static mkl_status read_signature(void *context, size_t offset, uint8_t *out, size_t length) {
     const sign1 *block = context;
+#if MKL_LISTS_ML_DSA
+    /* No read has a part of each. */
+    if (offset >= mkl_span_length(&block->signature)) {
+        const uint32_t in_key = (uint32_t)offset - mkl_span_length(&block->signature);
+        return mkl_flash_read(block->flash, block->streamed_key.at + in_key, out, length);
+    }
+#endif
     return mkl_flash_read(block->flash, block->signature.at + (uint32_t)offset, out, length);
 }
 
 static bool verifies(sign1 *block, const mkl_stream_key *key) {
-    const mkl_source signature = {read_signature, block, mkl_span_length(&block->signature)};
+    mkl_source signature = {read_signature, block, mkl_span_length(&block->signature)};
+#if MKL_LISTS_ML_DSA
+    signature.length += mkl_span_length(&block->streamed_key);
+#endif
     const mkl_source message = {read_signed, block,
                                 OPENING_BYTES + mkl_span_length(&block->protected_headers) + 1 +
                                     mkl_span_length(&block->payload)};
@@ -111,6 +124,9 @@ mkl_verdict mkl_envelope_authenticate(const mkl_device *device, const mkl_span *
             if (!has_algorithm(&block, key->algorithm)) {
                 continue;
             }
+#if MKL_LISTS_ML_DSA
+            block.streamed_key = keys.streamed;
+#endif
             if (block.has_other_purpose) {
                 refusal = MKL_BAD_SIGNATURE;
             } else if (may_be_from(&block, key)) {

@@ -28,13 +28,16 @@ def stopwatch(built):
     return Path("image").read_bytes()
 
 
-def time_a_start(built, image, key, sequence=1, signing=(), opt_in=()):
+def time_a_start(built, image, key, sequence=1, signing=(), opt_in=(), handover=b""):
     """Return the instructions, and the bytes of stack that the boot loader used."""
     Path("image").write_bytes(image)
     options = *(signing or ("--key", f"{key}.key")), "--sequence", sequence, "-o", "image.suit"
     checked("update", "create", "image", *options)
     options = "--build", built, "--trust", f"{key}.pub", "-o", "flash", "--force", *opt_in
     subprocess.check_output(tool("factory", "image.suit", *options))
+    with Path("flash").open("r+b") as flash:
+        flash.seek(layout(built)["HANDOVERS_AT"] - layout(built)["FLASH_AT"])
+        flash.write(handover)
     with Chip(built, "flash") as chip:
         chip.power_on("--count-instructions")
         booting, looping = (INSTRUCTIONS_A_TICK * int(chip.line(), 16) for _ in range(2))

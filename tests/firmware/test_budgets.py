@@ -2,15 +2,18 @@
 
 import subprocess
 from graphlib import CycleError
+from pathlib import Path
 
 import pytest
 
+from device_update.rig import stored
 from firmware.bench import checked
 from firmware.boot_cost import stopwatch, time_a_start
 from firmware.budgets import BUDGETS, TITLES, faults, size_of
 from firmware.builds import REPORTS
 from firmware.stack import Calls, depth
 from m3.machine import FLAGS
+from merklink.update._envelope import Envelope
 
 
 @pytest.mark.long
@@ -24,7 +27,10 @@ def test_the_programs_are_within_their_budgets_and_one_byte_more_is_not(built):
 @pytest.mark.long
 def test_the_boot_loader_uses_the_stack_that_was_calculated(built, run):
     checked("keygen", "vendor", "--params", "5/8,5/8", run=run)
-    _, used = time_a_start(built, stopwatch(built), "vendor")
+    create = "update", "create", "--key", "vendor.key", "--sequence", 0, "-o", "keys.suit"
+    checked(*create, "--next-trust", "vendor.pub", "vendor.pub", run=run)
+    handover = stored(Envelope.from_bytes(Path("keys.suit").read_bytes()).signed)  # the deepest
+    _, used = time_a_start(built, stopwatch(built), "vendor", handover=handover)
     calculated = depth(size_of(built, "boot").chain)
     assert 0.95 * calculated < used <= calculated
 

@@ -45,7 +45,10 @@ def push(run, port, envelope):
     ("name", "board"), [*((each, M3) for each in OTHER_KEYS), ("ML-DSA-44", RV32)]
 )
 def test_it_boots_updates_and_refuses(name, board, run, tmp_path):
-    built = build(tmp_path / "build", board, ["boot", "app-1", "app-2", "app-3"], VENDOR_KEY=name)
+    room = {"ENVELOPE_BYTES": 8192} if name == "ML-DSA-65" else {}
+    built = build(
+        tmp_path / "build", board, ["boot", "app-1", "app-2", "app-3"], VENDOR_KEY=name, **room
+    )
     signing, opt_in = make_key("vendor", name)
     first = release(run, built, 1, signing)
     assert factory(built, *opt_in) == ""
@@ -77,6 +80,12 @@ def test_it_boots_updates_and_refuses(name, board, run, tmp_path):
         chip.flip_bit(chip.layout["RUNNING_AT"] + 400)
         chip.power_on()
         assert chip.line() == "boot refused: 3"
+
+
+def test_the_factory_says_when_no_handover_would_fit(run, tmp_path):
+    built = build(tmp_path / "build", targets=["boot", "app-1"], VENDOR_KEY="ML-DSA-65")
+    release(run, built, 1, make_key("vendor", "ML-DSA-65")[0])
+    assert "can never change its key" in factory(built)
 
 
 def test_a_release_that_was_built_for_another_set_is_dropped(run, tmp_path):
