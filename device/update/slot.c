@@ -28,9 +28,10 @@ mkl_verdict mkl_slot_accept(const mkl_device *device, const mkl_trust *trust, ui
                             uint64_t floor, mkl_manifest *manifest) {
     mkl_envelope envelope;
     mkl_verdict verdict = open_envelope(device, at, &envelope, manifest);
-    /* The last handover has the signature of the keys before it, and that has been checked. */
-    if (verdict == MKL_ACCEPTED && !mkl_is_same(manifest, &trust->last)) {
-        verdict = mkl_envelope_authenticate(device, &trust->last.next_keys, &envelope);
+    if (verdict == MKL_ACCEPTED) {
+        const bool is_last = mkl_is_same(manifest, &trust->last);
+        const mkl_span *keys = is_last ? &trust->keys_before : &trust->last.next_keys;
+        verdict = mkl_envelope_authenticate(device, keys, &envelope);
     }
     if (verdict == MKL_ACCEPTED) {
         verdict = mkl_manifest_read(device, &envelope, manifest);
@@ -64,6 +65,7 @@ void mkl_trust_load(const mkl_device *device, mkl_trust *trust) {
            mkl_slot_accept(device, trust, mkl_handover_at(device, trust->handovers), 0, &next) ==
                MKL_ACCEPTED &&
            next.next_keys.end) {
+        trust->keys_before = trust->last.next_keys;
         trust->last = next;
         trust->handovers++;
     }

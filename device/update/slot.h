@@ -24,6 +24,7 @@ static inline bool mkl_is_same(const mkl_manifest *one, const mkl_manifest *othe
 /* Whom the device trusts: the keys that the last handover lists, or before any, the factory's. */
 typedef struct {
     mkl_manifest last;
+    mkl_span keys_before; /* they count for `last` alone */
     uint32_t handovers;
 } mkl_trust;
 
