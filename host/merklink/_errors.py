@@ -6,6 +6,17 @@ def install_extra(extra: str) -> str:
     return f"install merklink's `{extra}` extra, as docs/start/install.md shows"
 
 
+def require_cryptography(user: str) -> None:
+    """pip installs it with merklink, except on a 32-bit ARM."""
+    try:
+        import cryptography  # noqa: F401
+    except ImportError:
+        raise InvalidInput(
+            f"{user} needs the package cryptography, version 3.4 or later; "
+            "install it with pip, or use a PYNQ image's own Python, which has it"
+        ) from None
+
+
 class MerklinkError(Exception):
     """The base class of every error that merklink raises, apart from Python's own.
 

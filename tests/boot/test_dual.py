@@ -1,5 +1,6 @@
 """`boot verify`'s policies, on systemd-boot as sbsign and `boot sign` sign it."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,11 @@ def test_no_policy_takes_a_changed_image(image, expect):
     expect(content + bytes(8), *["malformed"] * 4)
     content[5000] ^= 1
     expect(content, *["bad-signature"] * 4)
+
+
+def test_only_rsa_needs_cryptography(image, cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cryptography", None)
+    cli("boot", "sign", "hbs.key", "boot.efi")
+    cli("boot", "verify", "boot.efi.signed")
+    refusal = cli("boot", "verify", "--policy", "both", "boot.efi", status=2)
+    assert "needs the package cryptography" in refusal.err

@@ -288,3 +288,14 @@ def test_an_empty_passphrase_is_refused(key_path):
     with pytest.raises(KeyRefused, match="locked"):
         PrivateKey.generate("k.key", "5/1", passphrase="x").close()
         PrivateKey.open("k.key")
+
+
+@pytest.mark.parametrize("params", KINDS[::2])
+def test_only_a_passphrase_needs_cryptography(cli, monkeypatch, params):
+    cli("keygen", "locked", "--params", params, *SECRET)
+    for module in [name for name in sys.modules if name.startswith("cryptography")]:
+        monkeypatch.setitem(sys.modules, module, None)
+    for call in f"keygen k --params {params}", "sign locked.key note":
+        assert "needs the package cryptography" in cli(*call.split(), *SECRET, status=2).err
+    cli("keygen", "k", "--params", params)
+    cli("sign", "k.key", "note")

@@ -47,11 +47,12 @@ class Sealer:
             return self._known[description][0]
         if self._passphrase is None:
             return secret.seed
+        passphrase = chosen_for(name, self._passphrase)
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
         salt, nonce = os.urandom(16), os.urandom(12)
         header = _HEADER.pack(_MAGIC, *COST, salt, nonce)
-        cipher = AESGCM(scrypt(chosen_for(name, self._passphrase), salt, COST))
+        cipher = AESGCM(scrypt(passphrase, salt, COST))
         sealed = header + cipher.encrypt(nonce, secret.seed, header + description)
         stored = _with_checksum(sealed, description)
         self._known[description] = stored, secret.seed
