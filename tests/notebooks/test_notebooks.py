@@ -82,7 +82,7 @@ def test_cells_run_in_any_order_and_after_a_restart_and_no_index_signs_twice(nam
     with kernel(tmp_path, name) as run:
         shown += run_and_read(run, name, cells)
     if name == "01_first_signature":
-        assert re.findall(r"\|Index\|(\d+)\|", shown) == list("0123456")
+        assert re.findall(r"\|Index\|(\d+)\|", shown) == list("01234567")  # a run each
 
 
 @pytest.mark.long
