@@ -42,6 +42,16 @@ def test_wrong_calls_are_explained(tmp_path):
         update.Device.init(tmp_path, [])
 
 
+def test_a_wrong_call_spends_no_index(tmp_path):
+    vendor, path = Vendor(tmp_path), tmp_path / "1.suit"
+    with pytest.raises(TypeError, match="has opened"):
+        update.create(path, str(vendor.key_path), 1, next_trust=[vendor.public])
+    with PrivateKey.open(vendor.key_path) as key:
+        with pytest.raises(TypeError, match="integer"):
+            update.create(path, key, 1.5, next_trust=[vendor.public])
+        assert key.index == 0
+
+
 def test_the_guard_of_overlays_loads_none_of_it():
     code = "import merklink.update._overlay_guard, sys; sys.exit('cbor2' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

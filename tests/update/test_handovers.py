@@ -26,8 +26,9 @@ def made(tmp_path_factory):
     return {
         **{"old": old, "new": new, "handover": old.release(9, **to_new)},
         **{"keys": old.release(9, {}, **to_new), "top": old.release(TOP, **to_new)},
+        "both": old.release(TOP, next_trust=[Anchor(new.public), Anchor(old.public)]),
         **{f"old {n}": old.release(n) for n in (3, 20, TOP)},
-        **{f"new {n}": new.release(n) for n in (1, 5, 10, 11)},
+        **{f"new {n}": new.release(n) for n in (0, 1, 5, 10, 11)},
     }
 
 
@@ -112,6 +113,7 @@ def test_keys_alone_leave_the_image(cli, made, device):
     assert [install(device, made["keys"]).already for _ in range(2)] == [False, True]
     shown = status(cli)
     assert (shown.json["floor"], shown.json["running"]["sequence"], shown.err) == (9, 3, "")
+    assert "Next:      a sequence above 9" in cli("update", "status", "--device", "device").out
     lose("device/current/files/firmware-3.bin")
     install(device, made["old 3"])
     assert device.image.read_bytes() == image_of(3)
@@ -162,13 +164,38 @@ def test_init_frees_a_floor_at_the_top_only_for_new_keys(cli, made, device):
         "count from 1"
         in cli("update", "install", "--device", "device", made["old 20"], status=1).err
     )
-    cli(*init, *old)
+    assert f"it knows {made['old'].public.identifier.hex()}" in cli(*init, *old).err
     assert refusal(device, made["old 20"]) == "old-sequence"
-    cli(*init, *new)
+    assert not cli(*init, *new).err
     install(device, made["new 5"])
     assert refusal(device, made["new 1"]) == "old-sequence"
     assert "use a new key" in cli(*init, *old, status=2).err
     assert status(cli).json["spare"]["state"] == "previous"
+
+
+def test_the_next_owner_counts_from_1(made, device):
+    install(device, made["top"])
+    with pytest.raises(MessageRefused, match="it has 0, and the device counts from 1 again"):
+        install(device, made["new 0"])
+    assert not install(device, made["new 1"]).already
+    replays = [refusal(device, made[name]) for name in ("top", "new 0", "old 3", "old 20")]
+    assert replays == ["old-sequence"] * 2 + ["unknown-key"] * 2
+
+
+def test_a_way_out_that_keeps_a_key_is_told_which(made, device):
+    install(device, made[f"old {TOP}"])
+    with pytest.raises(MessageRefused, match=f"it knows {made['old'].public.identifier.hex()}$"):
+        install(device, made["both"])
+
+
+def test_a_key_that_is_added_by_hand_leaves_a_handover_in_force(cli, made, device, tmp_path):
+    install(device, made["handover"])
+    Vendor(tmp_path, "spare")
+    init = "update", "init", "--device", "device", "--force", "--trust", "spare.pub"
+    cli(*init, "--trust", made["new"].folder / "new.pub")
+    assert not status(cli).err  # which is also what the guard of overlays asks
+    cli(*init)
+    assert "would not accept it now" in status(cli).err
 
 
 def test_a_key_that_has_signed_an_installed_update_is_not_new(cli, own, tmp_path):

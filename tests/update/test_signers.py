@@ -119,6 +119,21 @@ def test_a_number_that_was_signed_before_gets_a_warning_through_an_agent_too(key
     assert "a.key has already signed sequence 8" in create(8, *keys("a")).err
 
 
+def test_an_agent_that_refuses_costs_a_key_file_nothing(cli, keygen, create):
+    keygen("a", "b")
+    with (
+        PrivateKey.open("b.key") as key,
+        AgentServer(Path("s"), Requests(key, 1 << 20, max_signatures=1)) as agent,
+    ):
+        threading.Thread(target=agent.serve_forever, args=[0.01]).start()
+        try:
+            create(1, *keys("a", "agent:s"))
+            create(2, *keys("a", "agent:s"), status=3)
+        finally:
+            agent.shutdown()
+    assert index(cli, "a") == 1
+
+
 @pytest.fixture
 def certified(cli, keygen):
     """A root has certified a team, and that a release key."""
@@ -180,6 +195,20 @@ def test_a_certificate_for_no_signer_costs_no_signature(cli, certified, create):
         in create(1, *keys("release"), "--cert", "team.crt", status=2).err
     )
     assert index(cli, "release") == 0
+
+
+@pytest.mark.parametrize("first", ["release.pub", "team.crt"])
+def test_no_ca_brings_back_a_key_once_the_count_starts_again(cli, keygen, certified, create, first):
+    top = 2**64 - 1
+    create(1, *certified)
+    create(top, *certified, "--next-trust", "root.crt")
+    assert verdict(cli, top, first) == "installed"
+    replay = cli("update", "install", "--device", "board", "1.suit", status=1)
+    assert "from before the sequence numbers started anew" in replay.err
+    keygen("heir")
+    cli("certify", "root.key", "heir.pub")
+    create(1, *keys("heir"), "--cert", "heir.crt")
+    assert verdict(cli, 1) == "installed"
 
 
 def test_a_device_is_handed_over_to_a_ca(cli, keygen, certified, create):

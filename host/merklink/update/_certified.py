@@ -1,7 +1,7 @@
 """A signature that brings its key's certificates: COSE's x5chain and x5t (RFC 9360)."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
 import cbor2
@@ -46,7 +46,9 @@ def parse_with_chain(block: bytes, payload: bytes) -> tuple[cose.Sign1, Chain]:
     return replace(sign1, unprotected=sign1.unprotected | header_of(chain)), chain
 
 
-def certified_key(chain: Chain, anchors: Iterable[Anchor]) -> tuple[PublicKey, Anchor]:
+def certified_key(
+    chain: Chain, anchors: Iterable[Anchor], retired: Container[str]
+) -> tuple[PublicKey, Anchor]:
     """The signer's key and the CA that it leads to. A board has no clock, so dates do not count."""
     from merklink._pki.certificate import Certificate, check_chain_length
     from merklink._pki.chains import Walk
@@ -55,6 +57,11 @@ def certified_key(chain: Chain, anchors: Iterable[Anchor]) -> tuple[PublicKey, A
     try:
         check_chain_length(chain)
         offered = list(map(Certificate.from_der, chain))
+        for each in offered:
+            if each.key and each.key.identifier.hex() in retired:
+                raise InvalidInput(
+                    f"the key of {each.subject} is from before the sequence numbers started anew"
+                )
         path = Walk(list(map(Certificate.from_der, authorities)), offered).path_from(offered[0])
         if (key := offered[0].key) is None:
             raise InvalidInput("merklink does not have the algorithm of its certificate")

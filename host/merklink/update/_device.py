@@ -66,7 +66,7 @@ def digest_of(signed: bytes) -> str:
 def accepted(signed: bytes, keyring: Keyring, identity: tuple[UUID, UUID]) -> Manifest:
     try:
         try:
-            manifest = verify_manifest(signed, keyring.anchors)
+            manifest = verify_manifest(signed, keyring.anchors, keyring.retired)
         except UnknownSigner as error:
             if digest_of(signed) not in keyring.vouched:
                 raise UpdateRefused("unknown-key", error.broken_chain) from None
@@ -79,6 +79,29 @@ def accepted(signed: bytes, keyring: Keyring, identity: tuple[UUID, UUID]) -> Ma
     if manifest.class_id != identity[1]:
         raise UpdateRefused("other-class", f"{manifest.class_id}, not {identity[1]}")
     return manifest
+
+
+def _keys_set_by_hand(survey: Survey, anchors: list[Anchor]) -> Keyring:
+    keyring = before = survey.keyring
+    if set(anchors) != set(keyring.anchors):
+        # An earlier merklink kept no list of known keys, but its slots name their signers.
+        slots = (survey.running, survey.spare)
+        passed = [slot for slot in slots if slot and slot.phase is Phase.PASSED]
+        known = keyring.known.union(*(signers_named(signed_in(slot.folder)) for slot in passed))
+        only_adds = set(anchors) > set(keyring.anchors)
+        vouched = keyring.vouched if only_adds else frozenset()
+        before = keyring.changed(known=known, vouched=vouched)
+        keyring = before.passed_to(anchors, survey.floor)
+    if survey.floor == MAX_SEQUENCE and keyring.era == before.era:
+        _log.warning("the device has run sequence 2^64 - 1; %s", _only_new_keys(before, anchors))
+    return keyring
+
+
+def _only_new_keys(keyring: Keyring, anchors: list[Anchor]) -> str:
+    return (
+        "the count starts again only if all the keys are new to the device, and it knows "
+        + ", ".join(keyring.known_among(anchors))
+    )
 
 
 class Device:
@@ -127,16 +150,7 @@ class Device:
                     f"{folder} is a device already; add --force to change its settings"
                 )
             survey = slots.survey()  # new settings bring back no floor that is lost
-            keyring = survey.keyring
-            if set(anchors) != set(keyring.anchors):
-                slots_of = (slot for slot in (survey.running, survey.spare) if slot)
-                signers = (
-                    signers_named(signed_in(slot.folder))
-                    for slot in slots_of
-                    if slot.phase is Phase.PASSED
-                )
-                keyring = keyring.changed(known=keyring.known.union(*signers), vouched=frozenset())
-                keyring = keyring.passed_to(anchors, survey.floor)
+            keyring = _keys_set_by_hand(survey, anchors)
             write_settings(
                 folder, Settings(keyring, identity, names, command, seconds, experimental)
             )
@@ -179,24 +193,23 @@ class Device:
         if digest in keyring.handovers:  # in a new era, its number would not stop it
             raise UpdateRefused("old-sequence", "the device has had this change of keys before")
         is_newer = floor is None or manifest.sequence > floor
-        numbers = f"it has {manifest.sequence}, and the device has run {floor}"
-        remedy = _AT_THE_TOP if floor == MAX_SEQUENCE else ""
-        old = UpdateRefused("old-sequence", numbers, remedy=remedy)
+        reached = "counts from 1 again" if keyring.era and not floor else f"has run {floor}"
+        numbers = f"it has {manifest.sequence}, and the device {reached}"
         if not (is_newer or (manifest.next_trust and manifest.sequence == MAX_SEQUENCE)):
-            raise old
+            remedy = _AT_THE_TOP if floor == MAX_SEQUENCE else ""
+            raise UpdateRefused("old-sequence", numbers, remedy=remedy)
         vouched = keyring.vouched & set(keyring.handovers[-1:])
         if manifest.next_trust:
             anchors = usable_anchors(manifest.next_trust, self.settings.experimental)
             if not (is_newer or keyring.starts_era(anchors, floor)):
-                raise old
+                remedy = _only_new_keys(keyring, anchors)
+                raise UpdateRefused("old-sequence", numbers, remedy=remedy)
             try:
                 keyring = keyring.passed_to(anchors, manifest.sequence)
             except InvalidInput as error:
                 raise UpdateRefused("unusable-key", str(error).partition(";")[0]) from None
-            keyring, vouched = (
-                keyring.changed(handovers=(*keyring.handovers, digest)),
-                frozenset({digest}),
-            )
+            keyring = keyring.changed(handovers=(*keyring.handovers, digest))
+            vouched = frozenset({digest})
             if not manifest.components and survey.running and self.would_accept(survey.running):
                 vouched |= {digest_of(signed_in(survey.running.folder))}
         return keyring.changed(vouched=vouched, known=keyring.known | signers_named(signed))

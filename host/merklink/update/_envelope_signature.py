@@ -1,6 +1,6 @@
 """The authentication wrapper: the manifest's digest, and signatures on that digest."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -62,10 +62,12 @@ class Wrapper:
         return cls(digest, tuple(blocks))
 
 
-def verify_manifest(signed: bytes, trusted: Iterable[PublicKey | Anchor]) -> Manifest:
+def verify_manifest(
+    signed: bytes, trusted: Iterable[PublicKey | Anchor], retired: Container[str] = ()
+) -> Manifest:
     """Read a manifest, once a trusted key proves to have signed it, or raise InvalidSignature."""
     envelope = Envelope.from_bytes(signed)
-    authenticate(envelope, trusted)
+    authenticate(envelope, trusted, retired)
     return read_manifest(envelope.members[MANIFEST], envelope.severed)
 
 
@@ -87,10 +89,13 @@ def signers_named(signed: bytes) -> frozenset[str]:
     return frozenset(names)
 
 
-def authenticate(envelope: Envelope, trusted: Iterable[PublicKey | Anchor]) -> PublicKey:
+def authenticate(
+    envelope: Envelope, trusted: Iterable[PublicKey | Anchor], retired: Container[str] = ()
+) -> PublicKey:
     """Return the trusted key that signed, or certified the signer. One good signature is enough.
 
-    Whoever trusts an experimental key has opted in to it, in `check_vendor_key`.
+    No certificate brings back a key that is named in `retired`. Whoever trusts an experimental key
+    has opted in to it, in `check_vendor_key`.
     """
     wrapper = Wrapper.of(envelope)
     anchors = [each if isinstance(each, Anchor) else Anchor(each) for each in trusted]
@@ -105,7 +110,7 @@ def authenticate(envelope: Envelope, trusted: Iterable[PublicKey | Anchor]) -> P
         trusted_for = {anchor.key: anchor.key for anchor in anchors}
         if chain and any(anchor.certificate for anchor in anchors):
             try:
-                signer, authority = certified_key(chain, anchors)
+                signer, authority = certified_key(chain, anchors, retired)
                 trusted_for.setdefault(signer, authority.key)
             except InvalidSignature as error:
                 if isinstance(refusal, UnknownSigner):

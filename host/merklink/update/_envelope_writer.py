@@ -1,6 +1,7 @@
 """Writing a SUIT envelope, in one pass over its images."""
 
 import hashlib
+import operator
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -34,7 +35,7 @@ from merklink.update._manifest import (
     is_file_name,
 )
 from merklink.update._manifest_terms import digest_of_member, encode_digest
-from merklink.update._signers import get_ready, signers_of
+from merklink.update._signers import blocks_of, get_ready, signers_of
 
 _OPENING = encode_head(_envelope.TAGGED, _envelope.TAG)
 
@@ -56,7 +57,7 @@ def write_envelope(
     The images go first, behind a gap for the signed part. So the digests are those of the very
     bytes in the envelope, and a full disk or an unreadable image costs no index.
     """
-    path = Path(path)
+    path, sequence = Path(path), operator.index(sequence)
     if not 0 <= sequence <= MAX_SEQUENCE:
         raise InvalidInput(f"a sequence number is from 0 to 2^64 - 1, not {sequence}")
     sources, next_keys = _by_name(map(Path, images)), tuple(map(bytes, next_trust))
@@ -93,7 +94,7 @@ def write_envelope(
         name = ", ".join([*sources, *["new keys"] * bool(next_keys)])
         use = Use(Statement.FIRMWARE_UPDATE, name, first_image, sequence)
         get_ready(signers, sequence)
-        front = _front(manifest, lambda digest: [each.block(digest, use) for each in signers])
+        front = _front(manifest, lambda digest: blocks_of(signers, digest, use))
         with blaming(path):
             out.seek(0)
             out.write(front)

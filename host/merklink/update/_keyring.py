@@ -32,7 +32,10 @@ class Keyring:
 
     def starts_era(self, anchors: Iterable[Anchor], sequence: int | None) -> bool:
         is_absurd = sequence is not None and sequence >= ABSURD_SEQUENCE
-        return is_absurd and self._all_known.isdisjoint(each.name for each in anchors)
+        return is_absurd and not self.known_among(anchors)
+
+    def known_among(self, anchors: Iterable[Anchor]) -> list[str]:
+        return [each.name for each in anchors if each.name in self._all_known]
 
     def passed_to(self, anchors: Iterable[Anchor], floor: int | None) -> "Keyring":
         """Raises InvalidInput for a key whose old updates would pass for new ones."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from merklink._encoding import cose
 from merklink._errors import InvalidInput, KeyRefused
 from merklink._keys.history import signed_sequences
-from merklink._keys.private import PrivateKey
+from merklink._keys.private import PrivateKey, StatefulPrivateKey
 from merklink._keys.public import PublicKey
 from merklink._keys.statements import Statement, Use, sign_for
 from merklink._storage.files import StrPath
@@ -39,12 +39,26 @@ class Signer:
 def signers_of(keys: Iterable[PrivateKey], certificates: Iterable[StrPath]) -> list[Signer]:
     each_once: dict[PublicKey, PrivateKey] = {}
     for key in keys:
+        if not isinstance(key, PrivateKey):
+            raise TypeError("give keys that `PrivateKey.open` has opened, not paths or public keys")
         key._require(Statement.FIRMWARE_UPDATE)
         check_vendor_key(key.public_key(), key._opted_in)
         each_once.setdefault(key.public_key(), key)
     if not 1 <= len(each_once) <= MAX_SIGNATURES:
         raise InvalidInput(f"an update has 1 to {MAX_SIGNATURES} signatures, not {len(each_once)}")
     return list(map(Signer, each_once.values(), chains_for(list(each_once), certificates)))
+
+
+def blocks_of(signers: list[Signer], digest: bytes, use: Use) -> list[bytes]:
+    """Another program may fail where no check can tell, so the keys with most to lose sign last."""
+    in_turn = sorted(signers, key=_what_is_at_stake)
+    blocks = {signer: signer.block(digest, use) for signer in in_turn}
+    return [blocks[signer] for signer in signers]
+
+
+def _what_is_at_stake(signer: Signer) -> tuple[bool, bool]:
+    """An agent's key has indexes to lose too, but it is likelier to refuse than one in a file."""
+    return signer.key.remaining is not None, isinstance(signer.key, StatefulPrivateKey)
 
 
 def get_ready(signers: list[Signer], sequence: int) -> None:

@@ -114,8 +114,8 @@ def command(
     commands = _commands_for(paths, sign_with)
     with ExitStack() as stack:
         keys: dict[Path, PrivateKey] = {}
-        # Another program may fail where no check can tell, so it signs before any index is spent.
-        for path in sorted(paths, key=lambda each: each not in commands):
+        for path in paths:
+            # `signing_key` would warn of options that the other keys need.
             if path in commands and len(commands) < len(paths):
                 from merklink._keys.outside import OutsideKey
 

@@ -44,6 +44,8 @@ def command(folder: Path, as_json: bool) -> None:
         "Image": device.image,
         "Spare": f"{spare.state}: {_describe(spare)}" if spare else "empty",
     }
+    if status.floor not in (None, running and running.manifest.sequence):  # as after a handover
+        rows["Next"] = f"a sequence above {status.floor}"
     lines = (printable(f"{label + ':':11}{value}") for label, value in rows.items())
     if status.damage:
         on_failure(**fields)
