@@ -28,7 +28,8 @@ set(MERKLINK_LINK ON)
 set(MERKLINK_UPDATE ON)
 add_subdirectory(../device merklink)
 
-add_library(common OBJECT common/start.c common/identity.c common/libc/string.c ${BOARD_SOURCES})
+set(common_sources common/start.c common/identity.c common/libc/string.c ${BOARD_SOURCES})
+add_library(common OBJECT ${common_sources})
 target_include_directories(common PUBLIC common)
 target_compile_definitions(common PUBLIC ${LAYOUT_MACROS})
 target_link_libraries(common PUBLIC merklink::update merklink::link)
@@ -38,7 +39,6 @@ function(add_program name address size)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/program.ld)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES SUFFIX .elf LINK_DEPENDS ${script})
-  target_link_libraries(${name} PRIVATE common)
   target_link_options(${name} PRIVATE ${BOARD_FLAGS} -nostdlib LINKER:--gc-sections,-Map=${name}.map
     LINKER:--defsym=PROGRAM_AT=${address},--defsym=PROGRAM_BYTES=${size}
     LINKER:--defsym=RAM_AT=${RAM_AT},--defsym=RAM_BYTES=${RAM_BYTES}
@@ -50,11 +50,12 @@ endfunction()
 # The version named `faulty` fails its self-test.
 function(add_application name version attestation)
   add_program(${name} ${IMAGE_AT} ${IMAGE_BYTES} app/main.c app/release.c ${attestation})
+  target_link_libraries(${name} PRIVATE common)
   target_compile_definitions(${name} PRIVATE
     RELEASE_NAME="${version}" IS_FAULTY=$<STREQUAL:${version},faulty>)
 endfunction()
 
-add_program(boot ${FLASH_AT} ${BOOT_BYTES} boot/main.c)
+include(boot/boot.cmake)
 add_application(receiver 0 app/no_attestation.c)
 foreach(version ${VERSIONS})
   add_application(app-${version} ${version} app/attestation.c)

@@ -1,7 +1,8 @@
 #include "cbor.h"
 
-enum { ONE_BYTE_FOLLOWS = 24, EIGHT_BYTES_FOLLOW = 27, WIDE_KEY = 0x39 };
-enum { TYPE_SHIFT = 5, MOST_SKIPPED_ITEMS = 32, FIRST_NON_ASCII = 0x80 };
+#include <zcbor_decode.h>
+
+enum { LONGEST_HEAD = 9, WIDE_KEY = 0x39, MOST_SKIPPED_ITEMS = 32, FIRST_NON_ASCII = 0x80 };
 
 bool mkl_cbor_done(const mkl_cbor *cbor) {
     return !cbor->failed && cbor->left.at == cbor->left.end;
@@ -19,31 +20,26 @@ void mkl_cbor_unwrap(mkl_cbor *cbor, const mkl_span *span) {
     mkl_cbor_open(cbor, &content);
 }
 
-static uint8_t next_byte(mkl_cbor *cbor) {
-    uint8_t byte = 0;
-    mkl_cbor_require(cbor, !cbor->failed && cbor->left.at < cbor->left.end &&
-                               mkl_flash_read(cbor->flash, cbor->left.at++, &byte, 1) == MKL_OK);
-    return byte;
-}
-
-/* RFC 8949, sections 3 and 4.2.1 */
 unsigned mkl_cbor_head(mkl_cbor *cbor) {
-    const unsigned first = next_byte(cbor);
-    const unsigned info = first % (1U << TYPE_SHIFT);
-    uint64_t argument = info;
-    if (info >= ONE_BYTE_FOLLOWS) {
-        mkl_cbor_require(cbor, info <= EIGHT_BYTES_FOLLOW);
-        const unsigned length = 1U << info % 4;
-        argument = 0;
-        for (unsigned left = length; left; left--) {
-            argument = argument << 8 | next_byte(cbor);
-            /* In the shortest form, the first half of the bytes is not zero. */
-            mkl_cbor_require(cbor, argument || left - 1 != length / 2);
+    uint8_t head[LONGEST_HEAD];
+    uint32_t length = mkl_span_length(&cbor->left);
+    length = length < sizeof head ? length : sizeof head;
+    if (!cbor->failed && length &&
+        mkl_flash_read(cbor->flash, cbor->left.at, head, length) == MKL_OK) {
+        /* Every head is written as an unsigned integer is, under another major type. */
+        const unsigned type = ZCBOR_MAJOR_TYPE(head[0]);
+        head[0] = ZCBOR_ADDITIONAL(head[0]);
+        zcbor_state_t state[2];
+        zcbor_new_state(state, 2, head, length, 1, NULL, 0);
+        state->constant_state->enforce_canonical = true;
+        if (zcbor_uint64_decode(state, &cbor->argument)) {
+            cbor->left.at += (uint32_t)(state->payload - head);
+            return type;
         }
-        mkl_cbor_require(cbor, argument >= ONE_BYTE_FOLLOWS);
     }
-    cbor->argument = cbor->failed ? 0 : argument;
-    return cbor->failed ? MKL_CBOR_NONE : first >> TYPE_SHIFT;
+    cbor->failed = true;
+    cbor->argument = 0;
+    return MKL_CBOR_NONE;
 }
 
 static uint32_t small_argument(const mkl_cbor *cbor) {
@@ -57,8 +53,10 @@ uint32_t mkl_cbor_expect(mkl_cbor *cbor, unsigned type) {
 
 static void pass_content(mkl_cbor *cbor, unsigned type, uint32_t length) {
     mkl_cbor_require(cbor, length <= mkl_span_length(&cbor->left));
-    for (; type == MKL_CBOR_TEXT && !cbor->failed && length; length--) {
-        mkl_cbor_require(cbor, next_byte(cbor) < FIRST_NON_ASCII);
+    for (uint32_t i = 0; type == MKL_CBOR_TEXT && !cbor->failed && i < length; i++) {
+        uint8_t byte = 0;
+        mkl_status status = mkl_flash_read(cbor->flash, cbor->left.at + i, &byte, 1);
+        mkl_cbor_require(cbor, status == MKL_OK && byte < FIRST_NON_ASCII);
     }
     cbor->left.at += cbor->failed ? 0 : length;
 }

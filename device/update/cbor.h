@@ -1,6 +1,6 @@
 /*
- * A cursor over CBOR in flash. zcbor wants its input in memory, where an envelope does not fit, and
- * its decoder does not fit the boot loader. Only definite lengths and shortest forms pass.
+ * A cursor over CBOR in flash. zcbor wants its input in memory, where an envelope does not fit, so
+ * it is handed the head of one item at a time. Only definite lengths and shortest forms pass.
  *
  * The first error sticks, and later calls give 0 or an empty span. So only the end needs a check.
  */

@@ -21,8 +21,13 @@ SECOND_DECISION = (
 SECOND_COMPARISON = "device/src/hss/hss_stream.c", "stream->roots_due != 0", "false"
 # The run with an update is long, and the other kinds cover its parser and its hashes.
 OF_THE_SWAP = (
+    "reset",
     "main",
     "mkl_boot",
+    "settle",
+    "swap",
+    "revert",
+    "start_if_genuine",
     "judge",
     "verify",
     "mkl_trust",
@@ -114,5 +119,5 @@ def test_the_hss_verdict_holds_on_its_own_only_with_both_comparisons(
     kind, compares_twice, tmp_path
 ):
     built = built_without(tmp_path, SECOND_DECISION, *[SECOND_COMPARISON] * (not compares_twice))
-    verdict = "mkl_hss_stream", "mkl_stream", "count_root", "memcmp"
+    verdict = "verifies", "mkl_hss_stream", "mkl_stream", "count_root", "memcmp"
     assert Campaign(built, kind, tmp_path).boots_the_forgery(verdict) != compares_twice

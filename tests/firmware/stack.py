@@ -65,8 +65,12 @@ def linked_functions(built, program):
     """Read the linker's map of a build by CMake. A file may give constants, and no function."""
     kept = (built / f"{program}.map").read_text().partition("Linker script and memory map")[2]
     linked = defaultdict(set)
-    for section, file in re.findall(r"^ (\.\S+)\s+0x\w+\s+0x\w+ (\S+\.obj\)?)$", kept, re.M):
-        if member := re.fullmatch(r"(.*)/lib(\w+)\.a\((.*)\)", file):
+    for section, file in re.findall(r"^ (\.\S+)\s+0x\w+\s+0x\w+ (\S+\.o(?:bj)?\)?)$", kept, re.M):
+        if file.endswith(".ltrans0.ltrans.o"):  # all that was optimised at link time
+            path = built / f"{program}.elf.ltrans0.ltrans.o"
+        elif file.endswith(".o)"):  # from libgcc, which has no report
+            continue
+        elif member := re.fullmatch(r"(.*)/lib(\w+)\.a\((.*)\)", file):
             (path,) = (built / member[1] / f"CMakeFiles/{member[2]}.dir").rglob(member[3])
         else:
             path = built / file
