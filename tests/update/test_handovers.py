@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from merklink import MessageRefused
-from merklink.update import _manifest_reader
+from merklink import EngineError, MessageRefused
+from merklink.update import _manifest_reader, _overlay_guard
 from merklink.update._anchors import Anchor
-from merklink.update._device import Device
+from merklink.update._device import Device, default_folder
 from merklink.update._envelope import Envelope
 from merklink.update._manifest_terms import Member
 from update.devices import Vendor, image_of, install
@@ -118,6 +118,22 @@ def test_keys_alone_leave_the_image(cli, made, device):
     install(device, made["old 3"])
     assert device.image.read_bytes() == image_of(3)
     assert refusal(device, made["old 20"]) == "unknown-key"
+
+
+@pytest.mark.parametrize("with_images", [True, False])
+def test_signed_overlays_still_load_after_two_handovers(cli, tmp_path, with_images):
+    first, second, third = (Vendor(tmp_path, name) for name in ("first", "second", "third"))
+    device = first.device(folder=default_folder())
+    overlay = {"design.bit": b"gates", "design.hwh": b"their map"}
+    install(device, first.release(1, overlay))
+    for sequence, (old, new) in enumerate([(first, second), (second, third)], 2):
+        images = overlay if with_images else {}
+        install(device, old.release(sequence, images, next_trust=[Anchor(new.public)]))
+        _overlay_guard._check("design", overlay)
+    Vendor(tmp_path, "stranger")
+    cli("update", "init", "--force", "--trust", "stranger.pub")
+    with pytest.raises(EngineError, match="no key that the device trusts"):
+        _overlay_guard._check("design", overlay)
 
 
 def test_a_failed_self_test_keeps_the_old_keys(cli, made, tmp_path):

@@ -61,6 +61,16 @@ def test_each_key_signs_once(cli, keygen, create):
         assert found["indexes"] == [0, 0]
 
 
+def test_a_handover_stays_in_force_if_the_new_keys_signature_came_damaged(cli, keygen, create):
+    keygen("old", "new")
+    create(1, *keys("old", "new"), "--next-trust", "new.pub")
+    whole = Path("1.suit").read_bytes()
+    block = Wrapper.of(Envelope.from_bytes(whole)).blocks[1]
+    Path("1.suit").write_bytes(whole.replace(block, block[:-1] + bytes([block[-1] ^ 1])))
+    assert verdict(cli, 1, "old.pub") == "installed"
+    assert not cli("update", "status", "--device", "board").err
+
+
 def test_a_key_that_cannot_sign_costs_the_others_nothing(
     cli, keygen, create, tmp_path, monkeypatch
 ):

@@ -65,12 +65,12 @@ def digest_of(signed: bytes) -> str:
 
 def accepted(signed: bytes, keyring: Keyring, identity: tuple[UUID, UUID]) -> Manifest:
     try:
-        try:
-            manifest = verify_manifest(signed, keyring.anchors, keyring.retired)
-        except UnknownSigner as error:
-            if digest_of(signed) not in keyring.vouched:
-                raise UpdateRefused("unknown-key", error.broken_chain) from None
+        if digest_of(signed) in keyring.vouched:
             manifest = unverified_manifest(signed)
+        else:
+            manifest = verify_manifest(signed, keyring.anchors, keyring.retired)
+    except UnknownSigner as error:
+        raise UpdateRefused("unknown-key", error.broken_chain) from None
     except InvalidSignature as error:
         reason = "bad-envelope" if isinstance(error, BadEnvelope) else "bad-signature"
         raise UpdateRefused(reason, str(error)) from None
@@ -223,8 +223,10 @@ class Device:
             return fault
         if (running.era, running.manifest.sequence) != survey.last:
             return f"{link} leads to sequence {running.manifest.sequence}, an older update"
+        signed = signed_in(running.folder)
         try:
-            authenticate(Envelope.from_bytes(signed_in(running.folder)), survey.keyring.anchors)
+            if digest_of(signed) not in survey.keyring.vouched:
+                authenticate(Envelope.from_bytes(signed), survey.keyring.anchors)
         except UnknownSigner:
             pass  # the keys were changed, which harms no image
         except InvalidSignature:
