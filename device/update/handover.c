@@ -48,8 +48,9 @@ __attribute__((noinline)) static bool are_usable(const mkl_device *device, const
     return are && mkl_cbor_done(&keys.cbor);
 }
 
-/* False too if a key cannot be read. Keys with one identifier count as the same. */
-static bool are_apart(const mkl_device *device, const mkl_span *listed, const mkl_span *others) {
+/* Keys with one identifier count as the same. */
+static mkl_answer are_apart(const mkl_device *device, const mkl_span *listed,
+                            const mkl_span *others) {
     mkl_key_list keys;
     mkl_key_list_open(&keys, device, listed);
     while (mkl_key_list_next(&keys)) {
@@ -57,33 +58,35 @@ static bool are_apart(const mkl_device *device, const mkl_span *listed, const mk
         mkl_key_list_open(&known, device, others);
         for (const mkl_trusted_key *key; (key = mkl_key_list_next(&known)) != NULL;) {
             if (key->id_length == sizeof keys.id && memcmp(key->id, keys.id, sizeof keys.id) == 0) {
-                return false;
+                return MKL_NO;
             }
         }
         mkl_cbor_require(&keys.cbor, !known.cbor.failed);
     }
-    return !keys.cbor.failed;
+    return keys.cbor.failed ? MKL_UNREADABLE : MKL_YES;
 }
 
 /* Whether none of them was trusted before the handover with this number. */
-static bool are_new(const mkl_device *device, const mkl_span *listed, uint32_t number) {
-    bool are = are_apart(device, listed, &(const mkl_span){0});
-    for (uint32_t i = 0; are && i < number; i++) {
+static mkl_answer are_new(const mkl_device *device, const mkl_span *listed, uint32_t number) {
+    mkl_answer are = are_apart(device, listed, &(const mkl_span){0});
+    for (uint32_t i = 0; are == MKL_YES && i < number; i++) {
         mkl_manifest earlier;
-        are = mkl_slot_recall(device, mkl_handover_at(device, i), &earlier) == MKL_ACCEPTED &&
-              are_apart(device, listed, &earlier.next_keys);
+        are = mkl_slot_recall(device, mkl_handover_at(device, i), &earlier) == MKL_ACCEPTED
+                  ? are_apart(device, listed, &earlier.next_keys)
+                  : MKL_UNREADABLE;
     }
     return are;
 }
 
-static bool restarts_count(const mkl_device *device, const mkl_manifest *manifest,
-                           uint32_t number) {
-    return manifest->next_keys.end && manifest->sequence > INT64_MAX &&
-           are_new(device, &manifest->next_keys, number);
+static mkl_answer restarts_count(const mkl_device *device, const mkl_manifest *manifest,
+                                 uint32_t number) {
+    return manifest->next_keys.end && manifest->sequence > INT64_MAX
+               ? are_new(device, &manifest->next_keys, number)
+               : MKL_NO;
 }
 
-bool mkl_handover_restarts_count(const mkl_device *device, const mkl_trust *trust,
-                                 const mkl_manifest *manifest) {
+mkl_answer mkl_handover_restarts_count(const mkl_device *device, const mkl_trust *trust,
+                                       const mkl_manifest *manifest) {
     return restarts_count(device, manifest, trust->handovers - mkl_is_same(manifest, &trust->last));
 }
 
@@ -100,7 +103,8 @@ mkl_verdict mkl_handover_judge(const mkl_device *device, const mkl_trust *trust,
         if (mkl_is_same(&earlier, manifest)) {
             return MKL_OLD_SEQUENCE;
         }
-        if (restarts_count(device, &earlier, i) && !are_new(device, &manifest->next_keys, i)) {
+        if (restarts_count(device, &earlier, i) != MKL_NO &&
+            are_new(device, &manifest->next_keys, i) != MKL_YES) {
             are_fit = false;
         }
     }

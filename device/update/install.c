@@ -91,7 +91,8 @@ static mkl_verdict judge_offer(const mkl_update *update, mkl_manifest *offered) 
     }
     /* The top number has none above it, so a handover that starts the count anew may repeat it. */
     if (offered->sequence == entry->floor &&
-        !(entry->floor == UINT64_MAX && mkl_handover_restarts_count(device, &trust, offered))) {
+        !(entry->floor == UINT64_MAX &&
+          mkl_handover_restarts_count(device, &trust, offered) == MKL_YES)) {
         return MKL_OLD_SEQUENCE;
     }
     return offered->next_keys.end ? mkl_handover_judge(device, &trust, offered) : MKL_ACCEPTED;

@@ -39,22 +39,32 @@ static bool has_keys_to_store(const mkl_update *update, const mkl_trust *trust) 
     return update->running.next_keys.end && !mkl_is_same(&update->running, &trust->last);
 }
 
-static uint64_t floor_due(const mkl_update *update, const mkl_trust *trust) {
-    const bool restarts = mkl_handover_restarts_count(update->device, trust, &update->running);
-    return restarts ? 0 : update->running.sequence;
+/* The counter never falls, so it must not be raised on a guess. */
+static mkl_status find_floor(const mkl_update *update, const mkl_trust *trust, uint64_t *floor) {
+    const mkl_answer restarts =
+        mkl_handover_restarts_count(update->device, trust, &update->running);
+    *floor = restarts == MKL_YES ? 0 : update->running.sequence;
+    return restarts == MKL_UNREADABLE ? MKL_ERR_FAULT : MKL_OK;
 }
 
 /* If this fails before any keys have changed, the image stays on trial. */
 static mkl_status keep_running(mkl_update *update, mkl_trust *trust, uint8_t phase) {
     mkl_journal journal = update->journal;
-    mkl_status status = has_keys_to_store(update, trust)
-                            ? mkl_handover_store(update->device, trust, &update->running)
-                            : MKL_OK;
-    if (status != MKL_OK || trust->handovers < journal.entry.handovers) {
-        return status == MKL_OK ? MKL_ERR_FAULT : status;
+    const bool stores = has_keys_to_store(update, trust);
+    /* A handover that could not be read must not be written over, unless by itself. */
+    const bool stores_again = stores && !mkl_update_on_trial(update);
+    if (trust->handovers + stores_again < journal.entry.handovers) {
+        return MKL_ERR_FAULT;
+    }
+    mkl_status status =
+        stores ? mkl_handover_store(update->device, trust, &update->running) : MKL_OK;
+    if (status == MKL_OK) {
+        status = find_floor(update, trust, &journal.entry.floor);
+    }
+    if (status != MKL_OK) {
+        return status;
     }
     journal.entry.handovers = (uint8_t)trust->handovers;
-    journal.entry.floor = floor_due(update, trust);
     status = mkl_journal_store(update->device, &journal, phase);
     if (status == MKL_OK) {
         update->journal = journal;
@@ -83,11 +93,13 @@ static mkl_status look_around(mkl_update *update) {
         return is_journal_behind ? keep_running(update, &trust, MKL_PHASE_CONFIRMED) : MKL_OK;
     }
     /* An image from the factory has had no trial, and damage may have taken a record. */
-    if (is_journal_behind || has_keys_to_store(update, &trust) ||
-        floor_due(update, &trust) > entry->floor) {
+    uint64_t floor = 0;
+    status = find_floor(update, &trust, &floor);
+    if (status == MKL_OK &&
+        (is_journal_behind || has_keys_to_store(update, &trust) || floor > entry->floor)) {
         return keep_running(update, &trust, entry->phase);
     }
-    return MKL_OK;
+    return status;
 }
 
 mkl_status mkl_update_begin(mkl_update *update, const mkl_device *device, uint16_t seconds) {

@@ -23,6 +23,9 @@ static mkl_status read_cells(void *context, uint32_t at, uint8_t *out, size_t le
     if (!is_inside(model, at, length)) {
         return misuse(model);
     }
+    if (++model->reads == model->failing_read && model->failing_read) {
+        return MKL_ERR_FAULT;
+    }
     memcpy(out, model->cells + at, length);
     return MKL_OK;
 }

@@ -20,6 +20,8 @@ typedef struct {
     uint32_t cut_at;     /* the operation that is torn, counted from 1 */
     tear how;
     jmp_buf *power_cut; /* where a cut leads; without it, the operation reports a failure */
+    uint32_t reads;
+    uint32_t failing_read; /* counted from 1 */
     uint32_t misuses;
     uint32_t random;
     uint8_t cells[MODEL_BYTES];

@@ -71,6 +71,17 @@ void rig_fail_at(rig *device, uint32_t operation) {
     device->model.how = ANY_BITS;
 }
 
+/* Starts the application with one read that fails, or none for 0. Returns how many it made. */
+uint32_t rig_start_badly(rig *device, uint32_t failing_read) {
+    device->model.reads = 0;
+    device->model.failing_read = failing_read;
+    const bool has_worked = mkl_update_begin(&device->update, &device->model.device, 7) == MKL_OK &&
+                            mkl_update_confirm(&device->update) == MKL_OK;
+    device->model.failing_read = 0;
+    device->model.misuses += !has_worked && !failing_read;
+    return device->model.reads;
+}
+
 mkl_verdict rig_recall(rig *device, mkl_manifest *manifest) {
     return mkl_slot_recall(&device->model.device, device->model.device.offer_at, manifest);
 }

@@ -1,5 +1,6 @@
 """Updates that replace the keys. Both devices live through each story, and must agree."""
 
+import ctypes
 from contextlib import ExitStack
 from random import Random
 
@@ -7,7 +8,7 @@ import cbor2
 import pytest
 
 from device_update.releases import Vendor
-from device_update.rig import OFFER, Microcontroller, journal_entry, stored
+from device_update.rig import FINISH, OFFER, PIECE, Microcontroller, journal_entry, stored
 from merklink import MessageRefused, PrivateKey
 from merklink.update._anchors import Anchor
 from merklink.update._device import Device
@@ -185,6 +186,28 @@ def test_no_lost_sector_brings_a_dropped_key_back(library, vendor, heir, later_u
         assert small.sequence >= 2
         assert small.request(OFFER + dropped.signed) == {"status": "unknown-key"}
         assert not small.push(next_one).already
+
+
+@pytest.mark.parametrize("on_trial", [True, False])
+@pytest.mark.parametrize("stride", [67, pytest.param(1, marks=pytest.mark.long)])
+def test_a_failed_read_costs_neither_a_handover_nor_the_new_count(
+    library, vendor, heir, another, on_trial, stride
+):
+    third = another("third")
+    small = Microcontroller(library, [vendor.public])
+    small.manufacture(vendor.release(1, 99))
+    small.push(vendor.release(2, 99, next_trust=[heir]))
+    handover = heir.release(TOP, 99, next_trust=[third])
+    small.request(PIECE + small.ask(OFFER + handover.signed) + handover.image)
+    small.request(FINISH)
+    assert small.reset() == "accepted" and small.on_trial
+    assert on_trial or small.confirm()
+    before = bytes(small.memory)
+    for read in range(1, library.rig_start_badly(small.memory, 0) + 1, stride):
+        ctypes.memmove(small.memory, before, len(before))
+        library.rig_start_badly(small.memory, read)
+        assert small.reset() == "accepted", read
+        assert (small.sequence, small.floor) in [(TOP, 0), *[(2, 2)] * on_trial], read
 
 
 def test_a_handover_that_no_trusted_key_signed_is_not_followed(both, heir):
