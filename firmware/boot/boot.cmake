@@ -11,7 +11,7 @@ target_compile_definitions(boot PRIVATE $<TARGET_PROPERTY:common,COMPILE_DEFINIT
 set_source_files_properties(${ZCBOR_SOURCES} PROPERTIES COMPILE_OPTIONS -w)
 
 # Inlining must not add to a large frame, and the stack's calculation cannot follow merged functions.
-set(as_a_whole -flto -fno-ipa-icf --param=large-stack-frame=100 --param=large-stack-frame-growth=0)
+set(as_a_whole -flto -fno-ipa-icf --param=large-stack-frame=56 --param=large-stack-frame-growth=0)
 target_compile_options(boot PRIVATE ${as_a_whole})
 target_link_options(boot PRIVATE
   ${as_a_whole} -flto-partition=one -Os -ffunction-sections -fdata-sections)

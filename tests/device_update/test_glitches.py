@@ -18,7 +18,7 @@ SECOND_DECISION = (
     "verdict = judge(device, &shares[1], (device->running_at + device->envelope_bytes) ^ mask);",
     "shares[1] = (device->running_at + device->envelope_bytes) ^ mask;",
 )
-SECOND_COMPARISON = "device/src/hss/hss_stream.c", "stream->roots_due != 0", "false"
+SECOND_COMPARISON = "device/src/hss/hss_stream.c", "*roots_due != 0", "!roots_due"
 # The run with an update is long, and the other kinds cover its parser and its hashes.
 OF_THE_SWAP = (
     "reset",
@@ -119,5 +119,5 @@ def test_the_hss_verdict_holds_on_its_own_only_with_both_comparisons(
     kind, compares_twice, tmp_path
 ):
     built = built_without(tmp_path, SECOND_DECISION, *[SECOND_COMPARISON] * (not compares_twice))
-    verdict = "verifies", "mkl_hss_stream", "mkl_stream", "count_root", "memcmp"
+    verdict = "mkl_hss_stream", "mkl_stream", "count_root", "memcmp"
     assert Campaign(built, kind, tmp_path).boots_the_forgery(verdict) != compares_twice

@@ -142,7 +142,7 @@ static mkl_status take_field(mkl_hss_stream *stream) {
     }
 }
 
-void mkl_hss_stream_advance(mkl_hss_stream *stream) {
+OWN_FRAME void mkl_hss_stream_advance(mkl_hss_stream *stream) {
     stream->filled = 0;
     stream->status = take_field(stream);
 }
@@ -191,11 +191,13 @@ mkl_status mkl_hss_stream_message(mkl_hss_stream *stream, const uint8_t *piece, 
     return stream->status;
 }
 
-mkl_status mkl_hss_stream_finish(const mkl_hss_stream *stream) {
+/* Link-time optimisation must not merge this with a caller's test, nor two calls into one. */
+OWN_FRAME mkl_status mkl_hss_stream_finish(const mkl_hss_stream *stream) {
+    const volatile uint8_t *roots_due = &stream->roots_due;
     if (stream->status == MKL_OK && stream->awaited != MKL_AWAIT_NOTHING) {
         return MKL_ERR_TRUNCATED;
     }
-    if (stream->status == MKL_OK && stream->roots_due != 0) {
+    if (stream->status == MKL_OK && *roots_due != 0) {
         return MKL_ERR_MISMATCH;
     }
     return stream->status;
