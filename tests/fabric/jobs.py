@@ -3,8 +3,8 @@
 import gc
 import random
 
-from merklink import _engines
 from merklink._core.lms_params import ParameterSet
+from merklink._engines.auto import kept_board
 from merklink._engines.base import ChainsJob, LeavesJob
 
 W1, W2, W4, W8 = (ParameterSet("sha256", 10, width) for width in (1, 2, 4, 8))
@@ -31,5 +31,5 @@ def leaves(engine, job):
 
 def end_the_process():
     """Let go of the fabric, as a process does when it exits."""
-    _engines._board.cache_clear()
+    kept_board.cache_clear()
     gc.collect()

@@ -40,7 +40,7 @@ def test_same_key_and_signature_as_the_cpu(device, tmp_path, monkeypatch, hash_n
         with PrivateKey.generate(path, "5/2,5/4", hash_name, engine=engine, **secrets) as key:
             return key.public_key(), key.sign(b"hello"), key.engine
 
-    public_key, signature, board = signed("auto")
+    public_key, signature, board = signed("fabric")
     assert board.name == "fabric" and board.cycles > 0
     public_key.verify(signature, b"hello", engine="fabric")
     assert signed("cpu")[:2] == (public_key, signature)
@@ -58,7 +58,7 @@ def test_an_overlay_that_is_in_place_is_never_reloaded(device):
     end_the_process()
     open_engine("fabric")
     end_the_process()
-    engine_for("auto", [SHAKE])
+    engine_for("fabric", [SHAKE])
     assert loads(device) == ["shake256.bit"]
 
 
@@ -150,7 +150,7 @@ def test_what_another_process_holds_is_left_alone(device, caplog, held, cause):
 
 def test_auto_takes_the_cpu_for_a_hash_without_an_overlay(device):
     (overlay_folder() / "shake256.hwh").unlink()
-    assert engine_for("auto", [SHAKE]).name == "cpu"
+    assert engine_for("auto", [replace(SHAKE, height=20)]).name == "cpu"
     with pytest.raises(EngineError, match="does not serve shake256"):
         engine_for("fabric", [SHAKE])
 

@@ -51,7 +51,8 @@ def test_no_library_call_loads_a_changed_overlay(changed, key_path):
         end_the_process()
         with pytest.raises(EngineError, match=REFUSAL):
             call()
-    assert open_engine("auto").name == PrivateKey.open(key_path).engine.name == "cpu"
+    assert open_engine("auto").name == "cpu"
+    assert PrivateKey.generate("large.key", "10/8,10/8").engine.name == "cpu"
 
 
 def takes_an_engine(command=_cli.merklink, name=""):

@@ -158,7 +158,7 @@ def test_no_fabric_serves_it(cli, signed, engine):
 def test_auto_passes_over_installed_overlays(monkeypatch, tmp_path):
     installed = "merklink._engines.fabric.installed.installed_designs"
     monkeypatch.setattr(installed, lambda: ["sha256", "shake256"])
-    monkeypatch.setattr("merklink._engines._board", pytest.fail)
+    monkeypatch.setattr("merklink._engines.auto.kept_board", pytest.fail)
     with generate(tmp_path / "a.key") as key:
         assert key.engine.name == "cpu"
 

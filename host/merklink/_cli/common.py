@@ -31,8 +31,8 @@ engine_option = click.option(
     type=click.Choice(ENGINE_NAMES),
     default="auto",
     show_default=True,
-    help=f"{ENGINE_HELP} auto signs on the FPGA if its overlay supports the key, and "
-    "always verifies on the CPU.",
+    help=f"{ENGINE_HELP} auto uses the FPGA for work that is large enough to repay opening it, "
+    "and always verifies on the CPU.",
 )
 experimental_option = click.option(
     "--experimental", is_flag=True, help="Allow hashes and parameters that no standard defines."

@@ -1,11 +1,11 @@
 """Engines by name."""
 
-import logging
 from collections.abc import Sequence
 from functools import cache
 
 from merklink._core.lms_params import ParameterSet
 from merklink._engines import fabric
+from merklink._engines.auto import AutoEngine, board_or
 from merklink._engines.base import Engine
 from merklink._engines.cpu import CpuEngine
 from merklink._engines.fabric.installed import has_overlay_for
@@ -17,8 +17,6 @@ _FABRICS = {
     "hls-sim": fabric.open_hls_sim,
 }
 ENGINE_NAMES = ("auto", "cpu", *_FABRICS)
-
-_log = logging.getLogger("merklink")
 
 
 def open_engine(
@@ -34,7 +32,8 @@ def open_engine(
     FPGA of a PYNQ board. `"rtl-sim"` simulates the SystemVerilog design under Verilator, and
     `"hls-sim"` runs the HLS design as C++. `"auto"` is the fabric if an overlay is installed and
     the fabric can be opened, and otherwise the CPU. An engine that you name never falls back to
-    another.
+    another. A key that is given `engine="auto"` differs: it opens the fabric only for work that is
+    large enough to repay that.
 
     `threads` is the number of threads that the CPU engine uses, from 1 to 256. The default is one
     for each core, and the other engines ignore it.
@@ -62,20 +61,38 @@ def open_engine(
 def engine_for(
     choice: str | Engine, levels: Sequence[ParameterSet], threads: int | None = None
 ) -> Engine:
-    """Resolve a user's choice to an engine that is ready for all these levels."""
+    """Resolve a user's choice to one engine that is ready for all these levels.
+
+    For `auto`, it is the one that would build a tree of each level sooner.
+    """
     if not isinstance(choice, Engine) and choice not in ENGINE_NAMES:
         raise InvalidInput(f"there is no engine {choice!r}; choose from {', '.join(ENGINE_NAMES)}")
     if isinstance(choice, Engine):
-        return _prepared(choice, levels)
+        return _prepared(choice.named if isinstance(choice, AutoEngine) else choice, levels)
     if choice in _FABRICS:
         return _prepared(_FABRICS[choice](), levels)
     cpu = _cpu(threads)
-    if choice == "auto" and has_overlay_for(levels):
-        try:
-            return _prepared(_board(), levels)
-        except EngineError as error:
-            _log.warning("using the cpu engine: %s", error)
-    return cpu
+    if choice == "cpu" or not has_overlay_for(levels):
+        return cpu
+    if not levels:
+        return board_or(cpu, None)
+    steps = sum(params.leaves * params.steps_per_leaf for params in levels)
+    return AutoEngine(cpu, levels).for_leaves(steps)
+
+
+def engine_for_key(
+    choice: str | Engine, levels: Sequence[ParameterSet], threads: int | None = None
+) -> Engine:
+    """As `engine_for`, but `auto` opens nothing yet, and chooses anew for each job."""
+    if isinstance(choice, AutoEngine):
+        if choice.levels == tuple(levels):
+            return choice
+        cpu = choice.cpu
+    elif choice == "auto":
+        cpu = _cpu(threads)
+    else:
+        return engine_for(choice, levels, threads)
+    return AutoEngine(cpu, levels) if has_overlay_for(levels) else cpu
 
 
 def _prepared(engine: Engine, levels: Sequence[ParameterSet]) -> Engine:
@@ -90,5 +107,3 @@ def _prepared(engine: Engine, levels: Sequence[ParameterSet]) -> Engine:
 
 
 _cpu = cache(CpuEngine)
-# Kept for the life of the process, since attaching to an overlay takes seconds.
-_board = cache(fabric.open_board)

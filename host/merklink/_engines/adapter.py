@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from merklink._core import library
 from merklink._core.library import Status
 from merklink._core.lms_params import IDENTIFIER_BYTES
+from merklink._engines.auto import AutoEngine
 from merklink._engines.base import ChainsJob, Engine, LeavesJob
 from merklink._engines.cpu import CpuEngine
 from merklink._errors import EngineError
@@ -16,6 +17,8 @@ Result = TypeVar("Result")
 
 def call_core(engine: Engine, function: Callable[..., Result], *arguments: object) -> Result:
     """Call `function(native_engine, *arguments)`, and raise what the engine raised meanwhile."""
+    if isinstance(engine, AutoEngine):
+        engine = engine.cpu
     if isinstance(engine, CpuEngine):
         return function(engine.native, *arguments)
 

@@ -65,7 +65,10 @@ class Engine(ABC):
     """
 
     name: str
-    """Which engine this is: `"cpu"`, `"fabric"`, `"rtl-sim"` or `"hls-sim"`."""
+    """Which engine this is: `"cpu"`, `"fabric"`, `"rtl-sim"` or `"hls-sim"`.
+
+    The engine of a key with `engine="auto"` is `"cpu"` until the fabric has worked for that key.
+    """
 
     # Long work goes to the engine in slices of so many chain steps, with progress in between.
     steps_per_slice = 1 << 21

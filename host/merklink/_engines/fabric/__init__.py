@@ -1,6 +1,7 @@
 """The engines in the fabric, on a board or simulated. One driver serves them all."""
 
 import logging
+import sys
 
 from merklink._engines.base import ROUTED_DESIGNS, Engine
 
@@ -9,6 +10,13 @@ def open_board() -> Engine:
     from merklink._engines.fabric.board import the_board
 
     return the_board()
+
+
+def board_has_open(design: str) -> bool:
+    """Whether this process could start a job on the board at once. Asking imports nothing."""
+    board = sys.modules.get(f"{__name__}.board")
+    # Another thread may be half way through importing it.
+    return hasattr(board, "has_open") and bool(board and board.has_open(design))
 
 
 def open_rtl_sim() -> Engine:

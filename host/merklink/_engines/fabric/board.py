@@ -57,6 +57,11 @@ def shared_board() -> "Board":
         return board
 
 
+def has_open(design: str) -> bool:
+    board = _shared.get(loaded.RUN_FOLDER)
+    return board is not None and board.has_open(design)
+
+
 class Board(Designs):
     """Loads the installed overlays as they are needed."""
 

@@ -63,6 +63,10 @@ class Designs(Engine):
             self._latest = design
             return self._open[design]
 
+    def has_open(self, design: str) -> bool:
+        driver = self._open.get(design)
+        return driver is not None and driver.port.usable
+
     def latest_driver(self) -> FabricEngine:
         return self.driver(self._latest or self.available()[0])
 

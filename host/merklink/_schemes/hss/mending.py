@@ -6,6 +6,7 @@ from dataclasses import replace
 from merklink._core.lms_params import ParameterSet
 from merklink._engines import engine_for
 from merklink._engines.adapter import call_core
+from merklink._engines.auto import AutoEngine
 from merklink._engines.base import Engine
 from merklink._engines.cpu import CpuEngine
 from merklink._errors import EngineError
@@ -45,6 +46,8 @@ def mend_subtree(
         "a tree of %s was built with a wrong leaf; computing the tree once more to find it",
         file.name,
     )
+    if isinstance(engine, AutoEngine):
+        engine = engine.for_leaves(params.leaves * params.steps_per_leaf)
     outline = _recounted(signer, params, level, outline, engine, progress)
     # Another signer may have gone on to the next tree meanwhile.
     if read_outline(file, level, outline.root):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from merklink._core.lms_params import DEFAULT_HASH, IDENTIFIER_BYTES, ParameterSet
-from merklink._engines import engine_for
+from merklink._engines import engine_for_key
+from merklink._engines.auto import AutoEngine
 from merklink._engines.base import Engine
 from merklink._presentation.progress import Progress
 from merklink._schemes.hss import native_signer, raw
@@ -37,7 +38,11 @@ class HssParams(StatefulParams):
         return len(self.levels) == 1 and not self.experimental
 
     def engine(self, choice: str | Engine, threads: int | None = None) -> Engine:
-        return engine_for(choice, self.levels, threads)
+        return engine_for_key(choice, self.levels, threads)
+
+    def judge(self, choice: str | Engine) -> Engine:
+        """The engine of a key that was opened with `auto` stands for `auto` here too."""
+        return super().judge("auto" if isinstance(choice, AutoEngine) else choice)
 
     def public_key(self, identifier: bytes, root: bytes) -> bytes:
         top = self.levels[0]

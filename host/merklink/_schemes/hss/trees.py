@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from merklink._core.library import CoreError, Status
 from merklink._core.lms_params import ParameterSet
 from merklink._engines.adapter import call_core
+from merklink._engines.auto import AutoEngine
 from merklink._engines.base import Engine
 from merklink._engines.cpu import CpuEngine
 from merklink._errors import EngineError, KeyRefused, MerklinkError
@@ -40,7 +41,9 @@ class Trees(stateful.Signer):
         self._file = file
         self._sets = levels
         self._engine = engine
-        self._spot_check = None if isinstance(engine, CpuEngine) else SpotChecked(engine)
+        self._spot_check = (
+            None if isinstance(engine, CpuEngine | AutoEngine) else SpotChecked(engine)
+        )
         self._progress = progress
         self._signer = Signer(levels, identifier, seed)
         self._index = 0
@@ -81,10 +84,13 @@ class Trees(stateful.Signer):
             self._load_cache()
         self._restore(self._file.read_state().roots)
         total = self._signer.backlog
+        engine = self._engine
+        engine = self._checked(
+            engine.for_leaves(total) if isinstance(engine, AutoEngine) else engine
+        )
         while backlog := self._signer.backlog:
             if self._progress:
                 self._progress(total - backlog, total)
-            engine = self._spot_check or self._engine
             call_core(engine, self._signer.grow, engine.steps_per_slice)
             self._heed_spot_check(wait=False)
             self._checkpoint()
@@ -148,8 +154,10 @@ class Trees(stateful.Signer):
             raise WrongLeaf(self._file.name, self._index, self._end_of(self._per_leaf(level)))
 
     def sign(self, pieces: Iterable[bytes]) -> bytes:
+        engine = self._engine
+        engine = self._checked(engine.for_signature() if isinstance(engine, AutoEngine) else engine)
         try:
-            signature = call_core(self._spot_check or self._engine, self._signer.sign, pieces)
+            signature = call_core(engine, self._signer.sign, pieces)
         except CoreError as error:
             raise self._explain(error, self._levels[-1]) from None
         self._checkpoint()
@@ -166,6 +174,13 @@ class Trees(stateful.Signer):
             except MerklinkError as error:
                 _log.warning("the node cache was not stored: %s", error)
         self._stored, self._stored_at = cache, time.monotonic()
+
+    def _checked(self, engine: Engine) -> Engine:
+        """No leaf gets into a tree from another engine than the CPU without being sampled."""
+        if isinstance(engine, CpuEngine):
+            return engine
+        self._spot_check = self._spot_check or SpotChecked(engine)
+        return self._spot_check
 
     def _checkpoint(self) -> None:
         if time.monotonic() - self._stored_at > self._checkpoint_seconds:
