@@ -9,14 +9,26 @@ extern const mkl_backend wide_sha256, wide_shake256;
 static uint8_t id[MKL_ID_BYTES];
 static uint8_t seed[MKL_MAX_N];
 
+/* The counts fall short of the lanes, fill them, and fill them twice with a leaf to spare. */
 static void agrees_on_leaves(const mkl_backend *backend, const mkl_params *params) {
-    uint32_t count = 1 + random_below(params->w == 8 ? 2 : 5);
-    mkl_leaves_job job = {params, id, seed, random_below(mkl_leaf_count(params) - count), count};
-    uint8_t expected[5 * MKL_MAX_N] = {0};
-    uint8_t got[5 * MKL_MAX_N] = {0};
+    enum { MOST = 2 * MKL_MAX_LANES + 1 };
+    const uint32_t lanes = backend->lanes;
+    const uint32_t counts[] = {1, lanes, lanes - 1, 2 * lanes + 1};
+    /* W8's chains are long, and differ from W4's in nothing else. */
+    const size_t tried = params->w == 8 ? 2 : COUNT(counts);
+    const uint32_t most = counts[tried - 1];
+    mkl_leaves_job job = {params, id, seed, random_below(mkl_leaf_count(params) - most), most};
+    uint8_t expected[MOST * MKL_MAX_N] = {0};
     mkl_run_leaves(&mkl_portable, &job, expected);
-    mkl_run_leaves(backend, &job, got);
-    CHECK(memcmp(got, expected, sizeof got) == 0);
+    for (size_t i = 0; i < tried; i++) {
+        static const uint8_t untouched[sizeof expected];
+        uint8_t got[sizeof expected] = {0};
+        const size_t length = (size_t)counts[i] * params->n;
+        job.count = counts[i];
+        mkl_run_leaves(backend, &job, got);
+        CHECK(memcmp(got, expected, length) == 0);
+        CHECK(memcmp(got + length, untouched, sizeof got - length) == 0);
+    }
 }
 
 static void agrees_on_chains(const mkl_backend *backend, const mkl_params *params, bool from_seed) {
@@ -63,7 +75,9 @@ static void agrees_with_portable(const mkl_backend *backend) {
                  round++) {
                 random_bytes(id, sizeof id);
                 random_bytes(seed, sizeof seed);
-                agrees_on_leaves(backend, &params);
+                if (round == 0) {
+                    agrees_on_leaves(backend, &params);
+                }
                 agrees_on_chains(backend, &params, true);
                 agrees_on_chains(backend, &params, false);
                 agrees_on_blocks(backend->sha256_blocks ? backend->sha256_blocks : mkl_sha256_hook);

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 
-from merklink._bench.native import bare_loop, default_path
+from merklink._bench.native import bare_loop
 from merklink._bench.setting import (
     HASH_SIGS,
     OPENSSL,
@@ -23,7 +23,8 @@ from merklink._errors import EngineError
 from merklink._schemes.hss.native_signer import Signer
 
 # 48 leaves fill every back end's lanes to the last.
-LEAVES_PER_TURN = {8: 48, 4: 8 * 48, 2: 16 * 48, 1: 16 * 48}
+LEAVES_PER_TURN = {8: 48, 4: 4 * 48, 2: 8 * 48, 1: 8 * 48}
+_PREFIX_BYTES = IDENTIFIER_BYTES + 6  # I, a number and a label start every hash
 
 _COLUMNS = (
     Column("hash", "hash"),
@@ -37,7 +38,7 @@ _COLUMNS = (
 _NOTES = (
     "a part of a tree is built, and its time is scaled to a tree of height 15 and width W",
     "a step is one hash along a chain; M steps/s is millions of them a second",
-    "the bare loop is a back end's inner loop alone, and so the most that it could reach",
+    "the bare loop is a back end's inner loop alone; its share counts every block that is hashed",
 )
 
 
@@ -53,14 +54,23 @@ def seconds_per_step(engine: library.Engine, params: ParameterSet, steps: int) -
         return seconds / (backlog - signer.backlog)
 
 
+def compressions_per_leaf(params: ParameterSet) -> int:
+    """The blocks of a leaf's chains, its one-time public key, itself and one interior node."""
+
+    def blocks(values: int) -> int:
+        length = _PREFIX_BYTES + values * params.n
+        return (length + 8) // 64 + 1 if params.hash == "sha256" else length // 136 + 1
+
+    return params.steps_per_leaf + blocks(params.p) + blocks(1) + blocks(2)
+
+
 def measure(setting: Setting) -> Iterator[Table]:
     rows: list[Row] = []
-    for hash_name, widths in (("sha256", (8, 4, 2, 1)), ("shake256", (8, 4))):
-        for width in widths:
+    for hash_name in ("sha256", "shake256"):
+        for width in LEAVES_PER_TURN:
             params = ParameterSet(hash_name, 25, width)
-            rows += _rows(
-                setting, params, backends(params) if width == 8 else [default_path(params)]
-            )
+            paths = [path for path in backends(params) if width == 8 or path != "portable"]
+            rows += _rows(setting, params, paths)
     title = "Key generation on one core (measured, processor time)"
     yield Table("keygen", title, _COLUMNS, rows, _NOTES)
 
@@ -93,7 +103,7 @@ def _seconds_per_leaf(setting: Setting, params: ParameterSet, paths: list[str]) 
     def spin(path: str) -> float:
         started = time.process_time()
         taken = bare_loop(params, path, steps)
-        return (time.process_time() - started) / taken * params.steps_per_leaf
+        return (time.process_time() - started) / taken * compressions_per_leaf(params)
 
     contestants: dict[str, Turn] = {}
     if setting.hash_sigs and params.hash == "sha256":

@@ -4,6 +4,7 @@
 
 #include "cpu/features.h"
 #include "hash/hash.h"
+#include <merklink/engine.h>
 #include <merklink/slh_stream.h>
 #include <stdbool.h>
 
@@ -20,6 +21,12 @@ typedef struct {
 /* Takes `steps` steps, one or more, on each of the back end's `lanes` chains. */
 typedef void mkl_walk(const mkl_params *params, const uint8_t *id, mkl_chain *chains,
                       unsigned steps);
+
+/*
+ * RFC 8554's algorithm 1 for the `lanes` leaves from `job->first` on: writes each one's K. A lane
+ * keeps to one leaf, so that the ends of its chains are hashed in the lane that made them.
+ */
+typedef void mkl_ots_keys(const mkl_leaves_job *job, uint8_t (*keys)[MKL_MAX_N]);
 
 /* In SLH-DSA, one step is value = F(PK.seed, address, value); the hash address then counts up. */
 typedef struct {
@@ -54,6 +61,7 @@ typedef struct {
     unsigned needs; /* MKL_CPU_* */
     unsigned lanes;
     mkl_walk *walk;
+    mkl_ots_keys *ots_keys; /* without it, the ends of chains are hashed one leaf at a time */
     mkl_sha256_blocks *sha256_blocks; /* for single messages, if it beats portable C there too */
     /* Without these, SLH-DSA takes one hash at a time. SHA-512's back ends have only `digest`. */
     mkl_slh_walk *slh_walk;

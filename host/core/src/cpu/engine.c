@@ -63,7 +63,7 @@ static void run_batch(batch *work, unsigned threads) {
     }
 }
 
-/* A multiple of the lanes, so that a share's chains fill them to the last. */
+/* A multiple of the lanes, so that a share's leaves fill them to the last. */
 static uint32_t leaves_per_share(const mkl_params *params, unsigned lanes) {
     return (SHARE_STEPS / (params->p << params->w) / lanes + 1) * lanes;
 }

@@ -16,8 +16,12 @@ static void finish_leaf(const mkl_leaves_job *job, uint32_t q, const uint8_t *y,
     mkl_lms_leaf(job->params, job->id, q, leaf, leaf);
 }
 
-/* All chains are equally long, so the lanes take them in order, across leaves. */
-void mkl_run_leaves(const mkl_backend *backend, const mkl_leaves_job *job, uint8_t *leaves) {
+/*
+ * All chains are equally long, so the lanes take them in order, across leaves. Inlined, `y` would
+ * push the other path's secrets toward the end of the stack that is wiped.
+ */
+static __attribute__((noinline)) void chain_to_a_lane(const mkl_backend *backend,
+                                                      const mkl_leaves_job *job, uint8_t *leaves) {
     const mkl_params *params = job->params;
     const uint32_t end = job->first + job->count;
     mkl_chain chains[MKL_MAX_LANES] = {0};
@@ -45,6 +49,27 @@ void mkl_run_leaves(const mkl_backend *backend, const mkl_leaves_job *job, uint8
             }
         }
     }
+}
+
+static void leaf_to_a_lane(const mkl_backend *backend, const mkl_leaves_job *job, uint8_t *leaves) {
+    uint8_t keys[MKL_MAX_LANES][MKL_MAX_N];
+    backend->ots_keys(job, keys);
+    for (unsigned lane = 0; lane < backend->lanes; lane++) {
+        mkl_lms_leaf(job->params, job->id, job->first + lane, keys[lane],
+                     leaves + (size_t)lane * job->params->n);
+    }
+}
+
+/* Leaves that are too few to fill the lanes still have enough chains to do so. */
+void mkl_run_leaves(const mkl_backend *backend, const mkl_leaves_job *job, uint8_t *leaves) {
+    mkl_leaves_job rest = *job;
+    while (backend->ots_keys && rest.count >= backend->lanes) {
+        leaf_to_a_lane(backend, &rest, leaves);
+        leaves += (size_t)backend->lanes * job->params->n;
+        rest.first += backend->lanes;
+        rest.count -= backend->lanes;
+    }
+    chain_to_a_lane(backend, &rest, leaves);
 }
 
 static unsigned steps_on(const mkl_chains_job *job, unsigned i) {

@@ -30,25 +30,54 @@ typedef union {
 
 typedef struct {
     sha256_word fixed[FIXED_WORDS];
+    sha256_word after_fixed[8];
     lane_words i_and_j;
     lane_words value[8];
 } chain_lanes;
 
-MKL_INLINE void take_steps(chain_lanes *lanes, unsigned value_words, unsigned steps) {
+/* Takes the rounds that see only I and q, which are the same for all chains of a leaf. */
+MKL_INLINE void start_leaves(chain_lanes *lanes, const uint8_t *id, const lane_words *q) {
+    for (unsigned t = 0; t < 4; t++) {
+        lanes->fixed[t] = (sha256_word){0} + mkl_load_u32(id + 4 * t);
+    }
+    lanes->fixed[4] = q->all;
+#pragma GCC unroll 8
+    for (unsigned k = 0; k < 8; k++) {
+        lanes->after_fixed[k] = (sha256_word){0} + sha256_iv[k];
+    }
+    sha256_rounds(lanes->after_fixed, lanes->fixed, 0, FIXED_WORDS);
+}
+
+MKL_INLINE void other_rounds(sha256_word v[8], sha256_word w[16]) {
+#if defined(__AVX2__) && LANES > 1
+    /* GCC builds a constant that it knows in the busy vector units. Hidden, it is just a load. */
+    const uint32_t *k = sha256_k;
+    __asm__ volatile("" : "+r"(k));
+#pragma GCC unroll 64
+    for (unsigned t = FIXED_WORDS; t < 64; t++) {
+        if (t >= 16) {
+            sha256_schedule(w, t);
+        }
+        sha256_round(v, w[t % 16] + k[t], t);
+    }
+#else
+    sha256_rounds(v, w, FIXED_WORDS, 64);
+#endif
+}
+
+MKL_INLINE void walk_chain(const chain_lanes *lanes, sha256_word i_and_j, unsigned value_words,
+                           unsigned steps, lane_words end[8]) {
     const sha256_word zero = {0};
     sha256_word w[16];
     sha256_word v[8];
-    sha256_word after_fixed[8];
     sha256_word value[8];
 #pragma GCC unroll 8
     for (unsigned k = 0; k < 8; k++) {
-        after_fixed[k] = zero + sha256_iv[k];
         value[k] = lanes->value[k].all;
     }
-    sha256_rounds(after_fixed, lanes->fixed, 0, FIXED_WORDS);
-    const sha256_word i = lanes->i_and_j.all & 0xffff0000;
+    const sha256_word i = i_and_j & 0xffff0000;
 
-    for (sha256_word j = lanes->i_and_j.all; steps; steps--, j += 0x100) {
+    for (sha256_word j = i_and_j; steps; steps--, j += 0x100) {
 #pragma GCC unroll 16
         for (unsigned t = 0; t < 16; t++) {
             w[t] = t < FIXED_WORDS ? lanes->fixed[t] : zero;
@@ -64,27 +93,45 @@ MKL_INLINE void take_steps(chain_lanes *lanes, unsigned value_words, unsigned st
 
 #pragma GCC unroll 8
         for (unsigned k = 0; k < 8; k++) {
-            v[k] = after_fixed[k];
+            v[k] = lanes->after_fixed[k];
         }
-        sha256_rounds(v, w, FIXED_WORDS, 64);
+        other_rounds(v, w);
 #pragma GCC unroll 8
         for (unsigned k = 0; k < value_words; k++) {
             value[k] = v[k] + sha256_iv[k];
         }
     }
 #pragma GCC unroll 8
-    for (unsigned k = 0; k < value_words; k++) {
-        lanes->value[k].all = value[k];
+    for (unsigned k = 0; k < 8; k++) {
+        end[k].all = value[k];
+    }
+}
+
+/*
+ * Walks `count` chains in each lane, numbered from its i on, which all start from its value. Short
+ * chains thus share the setting up of the constants. Each n has a copy, with constant padding.
+ */
+#ifdef __x86_64__
+__attribute__((noinline)) /* inlined, a scalar W1 leaf takes a quarter longer */
+#endif
+static void
+walk_chains(const chain_lanes *restrict lanes, unsigned n, unsigned steps, unsigned count,
+            lane_words (*restrict ends)[8]) {
+    if (n == 32) {
+        for (unsigned c = 0; c < count; c++) {
+            walk_chain(lanes, lanes->i_and_j.all + (c << 16), 8, steps, ends[c]);
+        }
+    } else {
+        for (unsigned c = 0; c < count; c++) {
+            walk_chain(lanes, lanes->i_and_j.all + (c << 16), 6, steps, ends[c]);
+        }
     }
 }
 
 static void walk_lanes(const mkl_params *params, const uint8_t *id, mkl_chain *chains,
                        unsigned steps) {
     chain_lanes lanes;
-    lane_words q;
-    for (unsigned t = 0; t < 4; t++) {
-        lanes.fixed[t] = (sha256_word){0} + mkl_load_u32(id + 4 * t);
-    }
+    lane_words q, end[8];
     for (unsigned lane = 0; lane < LANES; lane++) {
         const mkl_chain *chain = &chains[lane];
         q.lane[lane] = chain->q;
@@ -93,18 +140,13 @@ static void walk_lanes(const mkl_params *params, const uint8_t *id, mkl_chain *c
             lanes.value[k].lane[lane] = mkl_load_u32(chain->value + 4 * k);
         }
     }
-    lanes.fixed[4] = q.all;
-    /* A copy for each n, in which the padding is constant. */
-    if (params->n == 32) {
-        take_steps(&lanes, 8, steps);
-    } else {
-        take_steps(&lanes, 6, steps);
-    }
+    start_leaves(&lanes, id, &q);
+    walk_chains(&lanes, params->n, steps, 1, &end);
     for (unsigned lane = 0; lane < LANES; lane++) {
         chains[lane].j = (uint8_t)(chains[lane].j + steps);
         for (unsigned k = 0; k < 8; k++) {
             /* mkl_store_u32() in a loop is vectorised byte by byte, at several times the cost. */
-            uint32_t word = htonl(lanes.value[k].lane[lane]);
+            uint32_t word = htonl(end[k].lane[lane]);
             memcpy(chains[lane].value + 4 * k, &word, sizeof word);
         }
     }

@@ -11,6 +11,7 @@
 #include "bytes.h"
 #include "cpu/backend.h"
 #include "hash/sha256_constants.h"
+#include "hss/lms.h"
 #include "slh/address.h"
 
 #include <immintrin.h>
@@ -108,24 +109,20 @@ MKL_INLINE void place_value(__m128i w[4], state value, __m128i q_i_j, unsigned n
     }
 }
 
-MKL_INLINE void take_steps(const uint8_t *id, mkl_chain *chains, unsigned n, unsigned steps) {
-    const state iv = pack(load(sha256_iv), load(sha256_iv + 4));
-    __m128i id_words[4] = {swap_bytes(load(id))};
-    state after_id = iv;
-    four_rounds(&after_id, id_words, 0);
+MKL_INLINE state after_first_quad(__m128i id_words) {
+    __m128i w[4] = {id_words};
+    state s = pack(load(sha256_iv), load(sha256_iv + 4));
+    four_rounds(&s, w, 0);
+    return s;
+}
 
-    state value[LANES];
-    __m128i q_i_j[LANES];
-    EACH_LANE {
-        mkl_chain *chain = &chains[lane];
-        value[lane] = pack(swap_bytes(load(chain->value)), swap_bytes(load(chain->value + 16)));
-        q_i_j[lane] = _mm_setr_epi32((int)chain->q, chain->i << 16 | chain->j << 8, 0, 0);
-        chain->j = (uint8_t)(chain->j + steps);
-    }
+MKL_INLINE void step_values(__m128i id_words, state after_id, __m128i q_i_j[LANES],
+                            state value[LANES], unsigned n, unsigned steps) {
+    const state iv = pack(load(sha256_iv), load(sha256_iv + 4));
     for (; steps; steps--) {
         __m128i w[LANES][4];
         EACH_LANE {
-            w[lane][0] = id_words[0];
+            w[lane][0] = id_words;
             place_value(w[lane], value[lane], q_i_j[lane], n);
             q_i_j[lane] = _mm_add_epi8(q_i_j[lane], _mm_setr_epi32(0, 0x100, 0, 0));
             value[lane] = after_id;
@@ -140,6 +137,19 @@ MKL_INLINE void take_steps(const uint8_t *id, mkl_chain *chains, unsigned n, uns
             value[lane] = add(value[lane], iv);
         }
     }
+}
+
+MKL_INLINE void take_steps(const uint8_t *id, mkl_chain *chains, unsigned n, unsigned steps) {
+    const __m128i id_words = swap_bytes(load(id));
+    state value[LANES];
+    __m128i q_i_j[LANES];
+    EACH_LANE {
+        mkl_chain *chain = &chains[lane];
+        value[lane] = pack(swap_bytes(load(chain->value)), swap_bytes(load(chain->value + 16)));
+        q_i_j[lane] = _mm_setr_epi32((int)chain->q, chain->i << 16 | chain->j << 8, 0, 0);
+        chain->j = (uint8_t)(chain->j + steps);
+    }
+    step_values(id_words, after_first_quad(id_words), q_i_j, value, n, steps);
     EACH_LANE {
         store_value(chains[lane].value, value[lane]);
     }
@@ -218,12 +228,9 @@ static void slh_walk(const mkl_slh_key *key, mkl_slh_chain *chains, unsigned ste
     }
 }
 
-static void digest(const mkl_hash_words *start, const uint8_t *blocks, size_t count,
-                   uint8_t (*digests)[MKL_MAX_N]) {
-    state chained[LANES];
-    EACH_LANE {
-        chained[lane] = pack(load(start->u32), load(start->u32 + 4));
-    }
+/* Absorbs `count` blocks in each lane. The lanes' messages start `stride` bytes apart. */
+MKL_INLINE void absorb_lanes(state chained[LANES], const uint8_t *blocks, size_t stride,
+                             size_t count) {
     for (size_t i = 0; i < count; i++) {
         state s[LANES];
         __m128i w[LANES][4];
@@ -232,7 +239,7 @@ static void digest(const mkl_hash_words *start, const uint8_t *blocks, size_t co
         for (unsigned quad = 0; quad < 16; quad++) {
             EACH_LANE {
                 if (quad < 4) {
-                    w[lane][quad] = swap_bytes(load(blocks + 64 * (lane * count + i) + 16 * quad));
+                    w[lane][quad] = swap_bytes(load(blocks + lane * stride + 64 * i + 16 * quad));
                 }
                 four_rounds(&s[lane], w[lane], quad);
             }
@@ -241,8 +248,81 @@ static void digest(const mkl_hash_words *start, const uint8_t *blocks, size_t co
             chained[lane] = add(chained[lane], s[lane]);
         }
     }
+}
+
+static void digest(const mkl_hash_words *start, const uint8_t *blocks, size_t count,
+                   uint8_t (*digests)[MKL_MAX_N]) {
+    state chained[LANES];
+    EACH_LANE {
+        chained[lane] = pack(load(start->u32), load(start->u32 + 4));
+    }
+    absorb_lanes(chained, blocks, 64 * count, count);
     EACH_LANE {
         store_value(digests[lane], chained[lane]);
+    }
+}
+
+/* The ends of eight chains are whole blocks for either n, so what is left over is always as long.
+ */
+enum { BATCH_CHAINS = 8, KEY_PREFIX_BYTES = MKL_ID_BYTES + 6 };
+typedef uint8_t key_text[BATCH_CHAINS * MKL_MAX_N + 64];
+
+/* Walks chains `from` to `to` - 1 of each lane's leaf, and puts their ends after the prefix. */
+MKL_INLINE void write_ends(const mkl_leaves_job *job, unsigned from, unsigned to, unsigned n,
+                           key_text text[LANES]) {
+    uint8_t padded_seed[MKL_MAX_N] = {0};
+    memcpy(padded_seed, job->seed, n);
+    const state seed = pack(swap_bytes(load(padded_seed)), swap_bytes(load(padded_seed + 16)));
+    const __m128i id_words = swap_bytes(load(job->id));
+    const state after_id = after_first_quad(id_words);
+    const unsigned steps = 1 + mkl_chain_steps(job->params);
+    for (unsigned i = from; i < to; i++) {
+        state value[LANES];
+        __m128i q_i_j[LANES];
+        EACH_LANE {
+            value[lane] = seed;
+            q_i_j[lane] =
+                _mm_setr_epi32((int)(job->first + lane), (int)(i << 16 | MKL_SEED_STEP << 8), 0, 0);
+        }
+        step_values(id_words, after_id, q_i_j, value, n, steps);
+        EACH_LANE {
+            store_value(text[lane] + KEY_PREFIX_BYTES + (i - from) * n, value[lane]);
+        }
+    }
+}
+
+static void ots_keys(const mkl_leaves_job *job, uint8_t (*keys)[MKL_MAX_N]) {
+    const unsigned n = job->params->n, p = job->params->p;
+    key_text text[LANES];
+    state chained[LANES];
+    EACH_LANE {
+        chained[lane] = pack(load(sha256_iv), load(sha256_iv + 4));
+        memcpy(text[lane], job->id, MKL_ID_BYTES);
+        mkl_store_u32(text[lane] + MKL_ID_BYTES, job->first + lane);
+        mkl_store_u16(text[lane] + MKL_ID_BYTES + 4, MKL_D_PBLC);
+    }
+    for (unsigned from = 0; from <= p; from += BATCH_CHAINS) {
+        const bool last = p - from < BATCH_CHAINS;
+        const unsigned to = last ? p : from + BATCH_CHAINS;
+        if (n == 32) {
+            write_ends(job, from, to, 32, text);
+        } else {
+            write_ends(job, from, to, 24, text);
+        }
+        const unsigned end = KEY_PREFIX_BYTES + (to - from) * n;
+        const unsigned blocks = last ? (end + 8) / 64 + 1 : end / 64;
+        for (unsigned lane = 0; last && lane < LANES; lane++) {
+            memset(text[lane] + end, 0, 64 * blocks - end);
+            text[lane][end] = 0x80;
+            mkl_store_u32(text[lane] + 64 * blocks - 4, 8 * (KEY_PREFIX_BYTES + p * n));
+        }
+        absorb_lanes(chained, (const uint8_t *)text, sizeof(key_text), blocks);
+        for (unsigned lane = 0; !last && lane < LANES; lane++) {
+            memcpy(text[lane], text[lane] + 64 * blocks, KEY_PREFIX_BYTES);
+        }
+    }
+    EACH_LANE {
+        store_value(keys[lane], chained[lane]);
     }
 }
 
@@ -344,6 +424,7 @@ const mkl_backend mkl_sha256_shani = {.name = "sha-ni",
                                       .needs = MKL_CPU_SHANI,
                                       .lanes = LANES,
                                       .walk = walk,
+                                      .ots_keys = ots_keys,
                                       .sha256_blocks = absorb,
                                       .slh_walk = slh_walk,
                                       .digest = digest,

@@ -44,24 +44,39 @@ MKL_INLINE void take_step(const uint8_t *id, keccak_word q_i_j, lane_words value
     }
 }
 
+typedef struct {
+    lane_words q_i;
+    lane_words j;
+    lane_words value[4];
+} chain_lanes;
+
+/* u32str(q) || u16str(label), as the sponge reads them. */
+static uint64_t q_and_label(uint32_t q, unsigned label) {
+    return __builtin_bswap64((uint64_t)q << 32 | (uint64_t)label << 16);
+}
+
+static void take_steps(const uint8_t *id, chain_lanes *lanes, unsigned n, unsigned steps) {
+    for (keccak_word j = lanes->j.all; steps; steps--, j += J_ONE) {
+        take_step(id, lanes->q_i.all | (j & J_MASK), lanes->value, n);
+    }
+}
+
 static void walk_lanes(const mkl_params *params, const uint8_t *id, mkl_chain *chains,
                        unsigned steps) {
-    lane_words q_i, j, value[4];
+    chain_lanes lanes;
     for (unsigned lane = 0; lane < LANES; lane++) {
         mkl_chain *chain = &chains[lane];
-        q_i.lane[lane] = __builtin_bswap64((uint64_t)chain->q << 32 | (uint64_t)chain->i << 16);
-        j.lane[lane] = chain->j * J_ONE;
+        lanes.q_i.lane[lane] = q_and_label(chain->q, chain->i);
+        lanes.j.lane[lane] = chain->j * J_ONE;
         chain->j = (uint8_t)(chain->j + steps);
         for (unsigned k = 0; k < 4; k++) {
-            value[k].lane[lane] = mkl_load_le64(chain->value + 8 * k);
+            lanes.value[k].lane[lane] = mkl_load_le64(chain->value + 8 * k);
         }
     }
-    for (; steps; steps--, j.all += J_ONE) {
-        take_step(id, q_i.all | (j.all & J_MASK), value, params->n);
-    }
+    take_steps(id, &lanes, params->n, steps);
     for (unsigned lane = 0; lane < LANES; lane++) {
         for (unsigned k = 0; k < 4; k++) {
-            mkl_store_le64(chains[lane].value + 8 * k, value[k].lane[lane]);
+            mkl_store_le64(chains[lane].value + 8 * k, lanes.value[k].lane[lane]);
         }
     }
 }

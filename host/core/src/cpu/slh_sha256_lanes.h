@@ -21,7 +21,11 @@ static void store_digest(uint8_t *out, const lane_words state[8], unsigned lane)
 static __attribute__((noinline)) void compress(lane_words state[8], const lane_words block[16]) {
     sha256_word v[8];
     sha256_word w[16];
-    memcpy(v, state, sizeof v);
+    /* memcpy() would move half vectors, and a load must wait long for two stores. */
+#pragma GCC unroll 8
+    for (unsigned k = 0; k < 8; k++) {
+        v[k] = state[k].all;
+    }
     memcpy(w, block, sizeof w);
     for (unsigned done = 0; done < 64; done += 16) {
 #pragma GCC unroll 16
