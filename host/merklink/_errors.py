@@ -6,14 +6,13 @@ def install_extra(extra: str) -> str:
     return f"install merklink's `{extra}` extra, as docs/start/install.md shows"
 
 
-def require_cryptography(user: str) -> None:
-    """pip installs it with merklink, except on a 32-bit ARM."""
+def require_cryptography(user: str, extra: str) -> None:
+    """It would more than double the size of a base install. A PYNQ image has it anyway."""
     try:
         import cryptography  # noqa: F401
     except ImportError:
         raise InvalidInput(
-            f"{user} needs the package cryptography, version 3.4 or later; "
-            "install it with pip, or use a PYNQ image's own Python, which has it"
+            f"{user} needs the package cryptography; {install_extra(extra)}"
         ) from None
 
 

@@ -62,7 +62,9 @@ def test_we_accept_its(cli, peer, levels):
     assert peer("make", ".", levels) == "true"
     root, signer = Certificate.open("root.der"), Certificate.open("signer.der")
     assert root.issued(root) and root.issued(signer) and not signer.issued(signer)
+    cli("verify", "root.der", "image", "--sig", "der.p7s")  # by the chain that it carries
+    cli("export", "root.der", "-o", "root.pem")
     for way in "ber", "der", "direct", "key-id":
         cli("verify", "signer.der", "image", "--sig", f"{way}.p7s")
-        cli("verify", "root.der", "image", "--sig", f"{way}.p7s", status=1)
+        cli("verify", "root.pem", "image", "--sig", f"{way}.p7s", status=1)
         cli("verify", "signer.der", "root.der", "--sig", f"{way}.p7s", status=1)

@@ -24,7 +24,7 @@ class Cost(NamedTuple):
 def given_for(name: str, passphrase: Passphrase | None) -> bytes:
     if passphrase is None:
         raise KeyRefused(f"{name} is locked; give its passphrase", reason="locked")
-    require_cryptography("a passphrase")
+    require_cryptography("a passphrase", "passphrase")
     value = passphrase(name) if callable(passphrase) else passphrase
     if isinstance(value, str):  # keyboards differ in how they spell an accent
         value = unicodedata.normalize("NFC", value).encode(errors="surrogateescape")

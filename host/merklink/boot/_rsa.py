@@ -56,7 +56,7 @@ def verify_signed_data(signed: SignedData, signer: Certificate, content_type: st
 
 
 def _verify(spki: bytes, signature: bytes, data: bytes, hash: str) -> None:
-    require_cryptography("checking RSA")
+    require_cryptography("checking RSA", "rsa")
     from cryptography import exceptions
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import padding, rsa
