@@ -24,8 +24,8 @@ from merklink._core.lms_params import ALL_HASHES, DEFAULT_HASH
 from merklink._errors import InvalidInput, MerklinkError
 from merklink._keys.draft import refuse_to_overwrite
 from merklink._keys.private import PrivateKey
+from merklink._keys.public_of_file import public_key_of_file
 from merklink._keys.purposes import Purpose
-from merklink._keys.status import status_while_locked
 from merklink._presentation.progress import progress_bar
 from merklink._safeguards.outputs import writable
 from merklink._schemes import table
@@ -43,11 +43,8 @@ def _from_hex(_ctx: click.Context, _option: click.Parameter, text: str | None) -
 
 def _format_of_public_file(key_path: Path) -> str:
     with suppress(MerklinkError, OSError):
-        if status := status_while_locked(key_path):
-            return status.public_key._file_format
         if key_path.is_file():  # a FIFO would never end
-            with PrivateKey.open(key_path, engine="cpu") as key:
-                return key.public_key()._file_format
+            return public_key_of_file(key_path)._file_format
     return "pem"
 
 

@@ -558,12 +558,9 @@ class AgentKey(PrivateKey):
         from merklink._keys.agent.client import AgentClient
 
         self._agent = AgentClient(socket)
-        params, public, purpose = (
-            (known := self._agent.status).params,
-            known.public_key,
-            known.purpose,
-        )
-        super().__init__(name, params, public._verifier.raw, params.judge("cpu"), opted_in, purpose)
+        status = self._agent.status
+        params, public = status.params, status.public_key.public_bytes("raw")
+        super().__init__(name, params, public, params.judge("cpu"), opted_in, status.purpose)
         self._is_closed = False
 
     def _sign_and_log(self, use: Use, data: Message, context: bytes) -> bytes:

@@ -6,8 +6,8 @@ from merklink._engines.base import Engine
 from merklink._errors import InvalidInput, KeyRefused
 from merklink._keys.passphrases import Passphrase
 from merklink._keys.private import AgentKey, PrivateKey, StatefulPrivateKey
+from merklink._keys.public_of_file import public_key_of_file
 from merklink._keys.statements import Statement, Use, sign_for
-from merklink._keys.status import KeyStatus, status_while_locked
 from merklink._schemes.table import Need
 from merklink._storage.files import StrPath
 
@@ -43,16 +43,9 @@ class VerifierKey:
 
 def _file_behind(key: AgentKey) -> Path:
     path = key._agent.key_path
-    if path.is_file():
-        found = status_while_locked(path) or _status_of(path)
-        if found.public_key == key.public_key():
-            return path
+    if path.is_file() and public_key_of_file(path) == key.public_key():
+        return path
     raise InvalidInput(
         f"{key._name} runs on another machine, and a verifier's records must stay beside its key; "
         "run this command there"
     )
-
-
-def _status_of(path: Path) -> KeyStatus:
-    with PrivateKey.open(path, engine="cpu") as key:
-        return key._status()
