@@ -9,6 +9,13 @@ function(add_backend name)
   set_source_files_properties(src/cpu/${name}.c PROPERTIES COMPILE_OPTIONS "${ARGN};${MKL_UNROLLED}")
 endfunction()
 
+# As C, for CMake's ASM language would get neither CFLAGS nor the C compiler's target.
+function(add_assembly name)
+  target_sources(merklink_objects PRIVATE src/cpu/${name}.S)
+  set_source_files_properties(src/cpu/${name}.S PROPERTIES
+    LANGUAGE C COMPILE_OPTIONS "-xassembler-with-cpp")
+endfunction()
+
 # Asks the compiler, not the kernel: a 64-bit board may well run a 32-bit system.
 function(detect_family name condition)
   check_c_source_compiles("#if ${condition}\nint main(void) { return 0; }\n#endif" ${name})
@@ -29,6 +36,7 @@ endif()
 add_backend(sha256_scalar ${MKL_SCALAR_FLAGS})
 add_backend(shake256_scalar)
 if(MKL_X86_64)
+  add_assembly(sha256_shani_turn)
   add_backend(sha256_shani -msha -mssse3 -mtune=znver2)
   add_backend(sha256_avx2 -mavx2)
   add_backend(sha512_avx2 -mavx2)
@@ -41,10 +49,7 @@ elseif(MKL_ARMV8)
   add_backend(sha256_neon)
   add_backend(shake256_neon)
 elseif(MKL_ARMV7)
-  # As C, for CMake's ASM language would get neither CFLAGS nor the C compiler's target.
-  target_sources(merklink_objects PRIVATE src/cpu/sha256_armv7_rounds.S)
-  set_source_files_properties(src/cpu/sha256_armv7_rounds.S PROPERTIES
-    LANGUAGE C COMPILE_OPTIONS "-xassembler-with-cpp")
+  add_assembly(sha256_armv7_rounds)
   add_backend(sha256_neon -march=armv7-a -mfpu=neon -mtune=cortex-a9)
   add_backend(shake256_neon -march=armv7-a -mfpu=neon -mtune=cortex-a9)
 endif()

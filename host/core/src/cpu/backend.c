@@ -7,9 +7,10 @@
 #include <string.h>
 #include <time.h>
 
+/* `sha-ni` leads because it makes keys a tenth faster than the race's `walk` shows. */
 static const mkl_backend *const likely_fastest_first[] = {
 #if defined(MKL_X86_64)
-    &mkl_sha256_avx512, &mkl_sha256_shani,    &mkl_sha256_avx2, &mkl_shake256_avx512,
+    &mkl_sha256_shani,  &mkl_sha256_avx512,   &mkl_sha256_avx2, &mkl_shake256_avx512,
     &mkl_shake256_avx2, &mkl_sha512_avx512,   &mkl_sha512_avx2,
 #elif defined(MKL_ARMV8)
     &mkl_sha256_armv8,  &mkl_sha256_neon,     &mkl_shake256_neon,

@@ -1,6 +1,6 @@
 /* ARMv8's SHA-2 instructions. A state is a to d, and then e to h. */
 #define LANES 3
-#include "cpu/sha256_instructions.h"
+#include "cpu/ots_sha256_instructions.h"
 
 #include <arm_neon.h>
 
@@ -28,6 +28,11 @@ MKL_INLINE state four_rounds(state s, const quad w[], unsigned t) {
     const quad w_plus_k = w[t] + load(&sha256_k[4 * t]);
     return (state){vsha256hq_u32(s.first, s.second, w_plus_k),
                    vsha256h2q_u32(s.second, s.first, w_plus_k)};
+}
+
+static unsigned walk_first_chains(keys_in_hand *keys) {
+    (void)keys;
+    return 0;
 }
 
 const mkl_backend mkl_sha256_armv8 = {

@@ -15,6 +15,8 @@
 
 #define EACH_LANE _Pragma("GCC unroll 4") for (unsigned lane = 0; lane < LANES; lane++)
 
+enum { STEP_PREFIX_BYTES = MKL_ID_BYTES + 7 }; /* I, q, i and j */
+
 typedef uint32_t quad __attribute__((vector_size(16)));
 typedef int8_t quad_bytes __attribute__((vector_size(16)));
 typedef uint8_t wrapping_bytes __attribute__((vector_size(16)));
@@ -136,8 +138,7 @@ static void digest(const mkl_hash_words *start, const uint8_t *blocks, size_t co
     }
 }
 
-/* A quad of a message that ends in a value's n bytes. The quad starts at the value's byte `from`.
- */
+/* A quad of a message that ends in a value's n bytes, from the value's byte `from` on. */
 MKL_INLINE quad part_of_value(state value, int from, unsigned n) {
     const quad_bytes at = big_endian_places + (int8_t)from;
     const quad_bytes past_end = at >= (int8_t)n;
@@ -166,7 +167,7 @@ MKL_INLINE void step_values(const uint8_t *id, quad q_i_j[LANES], state value[LA
     }
     for (; steps; steps--) {
         EACH_LANE {
-            place_value(w[lane], q_i_j[lane], value[lane], MKL_ID_BYTES + 7, n);
+            place_value(w[lane], q_i_j[lane], value[lane], STEP_PREFIX_BYTES, n);
             /* In bytes, so that j wraps round and never carries into i. */
             q_i_j[lane] = (quad)((wrapping_bytes)q_i_j[lane] + (wrapping_bytes)(quad){0, 0x100});
             value[lane] = after_id;
@@ -225,74 +226,5 @@ static void slh_walk(const mkl_slh_key *key, mkl_slh_chain *chains, unsigned ste
         store_value(chains[lane].value, value[lane]);
     }
 }
-
-/*
- * The ends of a batch are whole blocks for either n, so the same length is always left. Turning
- * from chains to the key after every eight costs a tenth of the time at W1.
- */
-enum { BATCH_CHAINS = 64, KEY_PREFIX_BYTES = MKL_ID_BYTES + 6 };
-typedef uint8_t key_text[BATCH_CHAINS * MKL_MAX_N + 64];
-
-/* Walks chains `from` to `to` - 1 of each lane's leaf, and puts their ends after the prefix. */
-MKL_INLINE void write_ends(const mkl_leaves_job *job, unsigned from, unsigned to, unsigned n,
-                           key_text text[LANES]) {
-    uint8_t id[MKL_ID_BYTES], padded_seed[MKL_MAX_N] = {0};
-    memcpy(id, job->id, sizeof id); /* which no store can change, so its rounds are taken once */
-    memcpy(padded_seed, job->seed, n);
-    const state seed = load_value(padded_seed);
-    const unsigned steps = 1 + mkl_chain_steps(job->params);
-    for (unsigned i = from; i < to; i++) {
-        state value[LANES];
-        quad q_i_j[LANES];
-        EACH_LANE {
-            value[lane] = seed;
-            q_i_j[lane] = (quad){job->first + lane, i << 16 | MKL_SEED_STEP << 8};
-        }
-        step_values(id, q_i_j, value, n, steps);
-        EACH_LANE {
-            store_value(text[lane] + KEY_PREFIX_BYTES + (i - from) * n, value[lane]);
-        }
-    }
-}
-
-static void ots_keys(const mkl_leaves_job *job, uint8_t (*keys)[MKL_MAX_N]) {
-    const unsigned n = job->params->n, p = job->params->p;
-    key_text text[LANES];
-    state chained[LANES];
-    EACH_LANE {
-        chained[lane] = load_state(sha256_iv);
-        memcpy(text[lane], job->id, MKL_ID_BYTES);
-        mkl_store_u32(text[lane] + MKL_ID_BYTES, job->first + lane);
-        mkl_store_u16(text[lane] + MKL_ID_BYTES + 4, MKL_D_PBLC);
-    }
-    for (unsigned from = 0; from <= p; from += BATCH_CHAINS) {
-        const bool last = p - from < BATCH_CHAINS;
-        const unsigned to = last ? p : from + BATCH_CHAINS;
-        if (n == 32) {
-            write_ends(job, from, to, 32, text);
-        } else {
-            write_ends(job, from, to, 24, text);
-        }
-        const unsigned end = KEY_PREFIX_BYTES + (to - from) * n;
-        const unsigned blocks = last ? (end + 8) / 64 + 1 : end / 64;
-        for (unsigned lane = 0; last && lane < LANES; lane++) {
-            memset(text[lane] + end, 0, 64 * blocks - end);
-            text[lane][end] = 0x80;
-            mkl_store_u32(text[lane] + 64 * blocks - 4, 8 * (KEY_PREFIX_BYTES + p * n));
-        }
-        absorb_lanes(chained, (const uint8_t *)text, sizeof(key_text), blocks);
-        for (unsigned lane = 0; !last && lane < LANES; lane++) {
-            memcpy(text[lane], text[lane] + 64 * blocks, KEY_PREFIX_BYTES);
-        }
-    }
-    EACH_LANE {
-        store_value(keys[lane], chained[lane]);
-    }
-}
-
-/* The members of a back end that this file supplies. */
-#define SHA256_ON_INSTRUCTIONS                                                                     \
-    .hash = MKL_SHA256, .lanes = LANES, .walk = walk, .ots_keys = ots_keys,                        \
-    .sha256_blocks = absorb, .slh_walk = slh_walk, .digest = digest
 
 #endif
