@@ -56,6 +56,24 @@ def test_no_force_replaces_a_private_key_or_a_store(cli, workshop, snapshot, cal
         assert snapshot() == before
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        *(call.format("alice").removesuffix("out") for call, name, _ in WRITERS if name == "out"),
+        "sign alice.key firmware -o",
+        "verify alice.pub firmware -o",
+        "sim --capture",
+        "keygen --params 5/1",
+        "split alice.key",
+    ],
+)
+def test_a_name_that_means_a_folder_never_becomes_a_file(cli, workshop, snapshot, call):
+    before = snapshot()
+    for folder in "missing/", "missing/.", "..", "":
+        assert "must end in a file name" in cli(*call.split(), folder, status=2).err
+    assert snapshot() == before
+
+
 def test_keygen_spares_another_keys_pub(cli):
     Path("k.pub").write_text("someone else's")
     refusal = cli("keygen", "k", "--params", "5/1", "--json", status=2)

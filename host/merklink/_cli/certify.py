@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from merklink._cli.common import PATH, engine_option, force_option, json_option, report
+from merklink._cli.common import OUTPUT, PATH, engine_option, force_option, json_option, report
 from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import beside_key, sign_with_option, signing_key
 from merklink._errors import InvalidInput
@@ -46,7 +46,7 @@ from merklink._storage.whole_files import whole_file
     "-o",
     "--out",
     metavar="FILE",
-    type=PATH,
+    type=OUTPUT,
     help="The certificate file to write.  [default: NAME.crt or OTHER.crt]",
 )
 @sign_with_option

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,7 +12,24 @@ from merklink._engines import ENGINE_NAMES
 from merklink._engines.base import Engine, describe_cycles
 from merklink._start_up.notices import ALARM, WARNING
 
+_NO_FILE_NAME = "it must end in a file name."
+
+
+def _ends_in_a_file_name(path: str) -> bool:
+    return path.rpartition("/")[2] not in ("", ".", "..")
+
+
+class FileToWrite(click.Path):
+    """pathlib reads `out/` as `out`, and a file would take the name that was meant for a folder."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str) and not _ends_in_a_file_name(value):
+            self.fail(_NO_FILE_NAME, param, ctx)
+        return super().convert(value, param, ctx)
+
+
 PATH = click.Path(path_type=Path)
+OUTPUT = FileToWrite(path_type=Path)
 PORT = click.Path(readable=False)  # for completion only: opening it gives the better error
 
 ENGINE_HELP = (
@@ -39,8 +57,8 @@ experimental_option = click.option(
 
 
 def key_name(_ctx: click.Context, _argument: click.Parameter, name: str) -> str:
-    if not name or name.endswith("/"):
-        raise click.BadParameter("it must end in a file name.")
+    if not _ends_in_a_file_name(name):
+        raise click.BadParameter(_NO_FILE_NAME)
     return name
 
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import click
 
-from merklink._cli.common import PATH, force_option, say, tell
+from merklink._cli.common import OUTPUT, PATH, force_option, say, tell
 from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import open_key
 from merklink._encoding import pem
@@ -53,7 +53,7 @@ from merklink._storage.whole_files import write_whole
     "Such a key does not record its own.",
 )
 @click.option(
-    "-o", "--out", metavar="FILE", type=PATH, help="The file to write.  [default: stdout]"
+    "-o", "--out", metavar="FILE", type=OUTPUT, help="The file to write.  [default: stdout]"
 )
 @passphrase_option
 @force_option

@@ -10,6 +10,7 @@ import click
 
 from merklink._cli.common import (
     PATH,
+    FileToWrite,
     Stopwatch,
     engine_option,
     experimental_option,
@@ -54,7 +55,7 @@ _DASH = "-"
     "-o",
     "--out",
     metavar="FILE",
-    type=click.Path(allow_dash=True),
+    type=FileToWrite(allow_dash=True),
     help="Where to write the signature of a single FILE, or - for standard output.",
 )
 @click.option(
@@ -112,8 +113,6 @@ def command(
         raise click.UsageError("--to goes with --format message.")
     if context and format != "raw":
         raise click.UsageError("--context goes with --format raw.")
-    if out == "":
-        raise click.UsageError("-o needs the name of a file.")
     if _DASH in names and not sys.stdin:
         raise InvalidInput("standard input is closed; give a FILE to sign")
     if not names and (out is None or not _has_piped_input()):

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from merklink._cli.common import PATH, force_option, json_option, report
+from merklink._cli.common import OUTPUT, force_option, json_option, report
 from merklink._cli.link_common import until_ended
 from merklink._cli.options import warn_if_given
 from merklink._link_figures.defaults import MTU
@@ -41,7 +41,7 @@ from merklink._link_figures.defaults import MTU
 @click.option(
     "--capture",
     metavar="FILE",
-    type=PATH,
+    type=OUTPUT,
     help="Record bridge A's Bluetooth traffic in a btsnoop file, which Wireshark opens.",
 )
 @click.option(

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import (
+    OUTPUT,
     PATH,
     Stopwatch,
     engine_option,
@@ -89,7 +90,7 @@ def _no_third_argument(ctx: click.Context, _argument: click.Parameter, extra: li
     "-o",
     "--out",
     metavar="PAYLOAD",
-    type=PATH,
+    type=OUTPUT,
     help="If the message is valid, write its payload to this file.",
 )
 @force_option

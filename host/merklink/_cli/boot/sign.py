@@ -4,6 +4,7 @@ import click
 
 from merklink._cli.boot.common import FILE
 from merklink._cli.common import (
+    OUTPUT,
     PATH,
     Stopwatch,
     engine_option,
@@ -31,7 +32,7 @@ from merklink.boot import sign_stage
     "-o",
     "--out",
     metavar="FILE",
-    type=PATH,
+    type=OUTPUT,
     help="Where to write.  [default: IMAGE.signed for an EFI binary, or else IMAGE.p7s]",
 )
 @sign_with_option

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.boot.common import FILE
-from merklink._cli.common import PATH, engine_option, force_option, json_option, report
+from merklink._cli.common import OUTPUT, engine_option, force_option, json_option, report
 from merklink._cli.key_options import key_option
 from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import sign_with_option, signatures_left, signing_key
@@ -38,7 +38,7 @@ from merklink.boot._update import is_update
 )
 @key_option(required=True, help="The key that signs: the PK, or a KEK for db and dbx.")
 @click.option(
-    "-o", "--out", "output", metavar="UPDATE", type=PATH, required=True, help="The file to write."
+    "-o", "--out", "output", metavar="UPDATE", type=OUTPUT, required=True, help="The file to write."
 )
 @sign_with_option
 @engine_option

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import (
+    OUTPUT,
     PATH,
     engine_option,
     experimental_option,
@@ -42,7 +43,7 @@ from merklink.update import create
     help="The update's version: a whole number, higher than that of every earlier update.",
 )
 @click.option(
-    "-o", "--out", metavar="ENVELOPE", type=PATH, required=True, help="The file to write."
+    "-o", "--out", metavar="ENVELOPE", type=OUTPUT, required=True, help="The file to write."
 )
 @click.option(
     "--next-trust",
