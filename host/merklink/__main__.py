@@ -1,5 +1,6 @@
 """The `merklink` program. docs/design/start-up.md explains what it does to be quick."""
 
+import os
 import sys
 
 _OBJECTS_IN_A_START = 100_000
@@ -18,9 +19,7 @@ def main() -> None:
         for number in signal.SIGTERM, signal.SIGHUP:
             if signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores one
                 signal.signal(number, signal.default_int_handler)
-        # A name that the terminal cannot show is escaped, as it is on stderr.
-        if sys.stdout:
-            sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        _prepare_streams()
         _leave(run())
     except KeyboardInterrupt:  # before click was there to catch it
         print("merklink: interrupted", file=sys.stderr)
@@ -38,16 +37,23 @@ def _start_quickly() -> None:
     postpone_imports()
 
 
+def _prepare_streams() -> None:
+    """What is said to a closed stream is dropped, and a name that it cannot show is escaped."""
+    for name in "stdout", "stderr":
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: PTH123, SIM115
+        stream.reconfigure(errors="backslashreplace")
+        setattr(sys, name, stream)
+
+
 def _leave(status: int) -> None:
     """Exit without freeing each object in turn, unless a thread has yet to be waited for."""
     import atexit
-    import os
     import threading
 
     is_alone = threading.active_count() == 1
     if is_alone:
         atexit._run_exitfuncs()  # which close any key that is still open
-    for stream in filter(None, (sys.stdout, sys.stderr)):
+    for stream in sys.stdout, sys.stderr:
         try:
             stream.flush()
         except OSError:  # Python would try a full disk again, and replace our status with 120

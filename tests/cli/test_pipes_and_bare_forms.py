@@ -45,6 +45,20 @@ def test_a_wrong_output_costs_no_index(cli, call, cause):
     assert cli("info", "k.key", "--json").json["index"] == 0
 
 
+@pytest.mark.parametrize("closing", [">&-", "2>&-", "<&- >&- 2>&-"])
+def test_a_closed_stream_fails_only_a_signature_that_was_to_go_there(cli, closing):
+    def status(call):
+        script = f'"$0" -m merklink {call} {closing}'
+        return subprocess.run(["sh", "-c", script, sys.executable], capture_output=True).returncode
+
+    for call in "keygen j --params 5/1", "sign k.key note", "verify k.pub note", "log k.key":
+        assert status(call) == 0
+    assert status("verify k.pub k.pub --sig note.sig") == 1
+    has_stdout = closing == "2>&-"
+    assert status("sign k.key note -o -") == (0 if has_stdout else 2)
+    assert cli("info", "k.key", "--json").json["index"] == 1 + has_stdout
+
+
 def test_another_implementation_takes_the_bare_forms(cli):
     for _ in range(2):  # each replaces its own output
         cli("export", "k.pub", "--format", "lms", "-o", "k.lms")

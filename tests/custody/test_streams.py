@@ -63,7 +63,7 @@ def test_an_unset_variable_in_a_script_signs_nothing(cli, key_path, monkeypatch)
     command = [sys.executable, "-m", "merklink", "sign", key_path, "-o", "x.sig"]
     done = subprocess.run(command, input="", capture_output=True, text=True)
     assert done.returncode == 2 and "Missing argument" in done.stderr
-    assert "needs the name" in cli("sign", key_path, "note", "-o", "", status=2).err
+    assert "must end in a file name" in cli("sign", key_path, "note", "-o", "", status=2).err
     monkeypatch.setattr(sys, "stdin", None)
     assert "is closed" in cli("sign", key_path, "-", "-o", "x.sig", status=2).err
     assert cli("info", key_path, "--json").json["index"] == 0

@@ -121,6 +121,8 @@ def command(
     if len(files) > 1 and (out is not None or _DASH in names):
         raise click.UsageError("With -o or standard input, give a single FILE.")
     to_stdout = out == _DASH or (out is None and _DASH in names)
+    if to_stdout and not sys.__stdout__:
+        raise InvalidInput("standard output is closed; give -o FILE")
     if to_stdout and (as_json or sys.stdout.isatty()):
         raise click.UsageError("The signature is binary, and cannot share stdout; give -o FILE.")
     is_key_expected = sign_with is None and kind_at(key_path) not in KEY_FILES
