@@ -42,6 +42,7 @@ class Key(NamedTuple):
 
 KEYS = (
     Key("sha256", "15/8,10/8"),
+    Key("sha256", "20/8"),
     Key("sha256", "20/4"),
     Key("sha256", "20/4", "scalar"),
     Key("sha256-192", "20/4"),
@@ -52,7 +53,7 @@ KEYS = (
     Key("sha256", "20/1"),
 )
 # These must take at most a tenth longer than the fabric: on the default engine, and on the largest.
-WITHIN_A_TENTH = {False: KEYS[:5], True: KEYS[1:2]}
+WITHIN_A_TENTH = {False: KEYS[:6], True: KEYS[1:3]}
 
 
 class Recorded(Relay):
