@@ -2,11 +2,14 @@ include(CheckCSourceCompiles)
 
 # Tracking variables through unrolled rounds takes most of a debug build's time.
 set(MKL_UNROLLED $<$<CONFIG:RelWithDebInfo>:-g1>)
+# Unoptimised, a back end's frames can put the seed deeper in the stack than the engine wipes.
+set(MKL_OPTIMISED $<$<NOT:$<CONFIG:Release>>:-O2>)
 
 # Only a back end's own file may use its instructions; features.c decides at run time.
 function(add_backend name)
   target_sources(merklink_objects PRIVATE src/cpu/${name}.c)
-  set_source_files_properties(src/cpu/${name}.c PROPERTIES COMPILE_OPTIONS "${ARGN};${MKL_UNROLLED}")
+  set_source_files_properties(src/cpu/${name}.c PROPERTIES
+    COMPILE_OPTIONS "${ARGN};${MKL_UNROLLED};${MKL_OPTIMISED}")
 endfunction()
 
 # As C, for CMake's ASM language would get neither CFLAGS nor the C compiler's target.

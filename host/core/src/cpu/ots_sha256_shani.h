@@ -7,44 +7,20 @@
 #ifndef MKL_OTS_SHA256_SHANI_H
 #define MKL_OTS_SHA256_SHANI_H
 
-#include "cpu/sha256_shani.h" /* first, for LANES */
+#include "cpu/sha256_shani_turn.h" /* first, for LANES */
 
 #include "cpu/ots_sha256_instructions.h"
 
 #define EACH_MEMBER _Pragma("GCC unroll 6") for (unsigned member = 0; member < TEAM; member++)
 
-enum { TEAM = 6, CHAINS_OF_A_LEAF = 2 * TEAM / LANES };
+enum { CHAINS_OF_A_LEAF = 2 * TEAM / LANES };
 _Static_assert(BATCH_CHAINS % CHAINS_OF_A_LEAF == 0, "the teams must not run past a batch's end");
 
-/*
- * A step's block from its last byte to its first, so that a value goes in as one number. In the
- * place of I, it has the only sum that the schedule takes from I.
- */
-typedef union {
-    _Alignas(64) quad quads[4];
-    uint32_t words[16];
-    uint8_t bytes[64];
-} reversed_block;
-
-enum { VALUE_AT = 64 - STEP_PREFIX_BYTES - MKL_MAX_N };
-
-/* Each word of a schedule, plus its round's constant. */
-typedef quad sums[16];
-
+/* A chain's first step hashes its block in `at_seed`, and the others that in `on_chain`. */
 typedef struct {
     reversed_block at_seed[TEAM], on_chain[TEAM];
     sums schedules[TEAM];
 } team;
-
-typedef struct {
-    state iv, after_id;
-    quad k[16];
-} step_constants;
-
-/* In sha256_shani_turn.S. Each step that it takes leaves its value and the next j in `next`. */
-typedef void turn(const reversed_block blocks[TEAM], sums made[TEAM], sums taken[TEAM],
-                  reversed_block next[TEAM], const step_constants *constants);
-turn mkl_sha256_shani_turn_32, mkl_sha256_shani_turn_24;
 
 MKL_INLINE void take_turn(team *scheduling, const reversed_block blocks[TEAM], team *hashing,
                           const step_constants *constants, unsigned n) {
@@ -65,7 +41,7 @@ MKL_INLINE unsigned chain_of(unsigned side, unsigned member) {
     return (side * TEAM + member) / LANES;
 }
 
-/* Sets word 5 for the first step of the chains from i on. Its last byte is the seed's first. */
+/* Sets word 5 for the first step of the chains from i on. It holds i, j and one byte of SEED. */
 MKL_INLINE void label(reversed_block blocks[TEAM], unsigned side, unsigned i, uint8_t seed_start) {
     const uint32_t word_5 = i << 16 | MKL_SEED_STEP << 8 | seed_start;
     EACH_MEMBER {
@@ -113,7 +89,7 @@ static unsigned walk_first_chains(keys_in_hand *keys) {
     form_team(&a, 0, keys, n);
     form_team(&b, 1, keys, n);
 
-    /* The first turn has no real rounds to take, and the last one's schedules are not used. */
+    /* Team b has no schedules yet. It hashes zeros, and its first real step replaces the result. */
     memset(b.schedules, 0, sizeof b.schedules);
     take_turn(&a, a.at_seed, &b, &constants, n);
     unsigned i = 0;

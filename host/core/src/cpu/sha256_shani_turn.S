@@ -1,10 +1,17 @@
 /*
- * One turn of two teams of six chains, as ots_sha256_shani.h describes it, where the data's types
- * are too. Three states and two schedules' last four quads take all but two registers, and xmm0 is
- * the SHA instructions' own. Given C, a compiler adds moves that cost a third of the gain.
+ * One turn of two teams of chains, which ots_sha256_shani.h explains. A turn is a row of slots. In
+ * each, the chain `maker` of one team makes the quad `made` of its schedule, and the chain `taker`
+ * of the other takes the four rounds of its quad `taken`. A quad is four words.
  *
- * This order of a slot's instructions measured best on a Zen 3. Others cost up to an eighth more.
+ *   xmm0      scratch, and the words that sha256rnds2 takes
+ *   xmm1-6    the states of three takers, each as abef and cdgh
+ *   xmm7-14   the last four quads of two makers, where each new quad replaces the oldest
+ *
+ * Given C, a compiler adds moves that cost a third of the gain. This order of a slot's instructions
+ * measured best on a Zen 3, and others cost up to an eighth more.
  */
+#include "cpu/sha256_shani_turn.h"
+
 #include <cet.h>
 
 #define blocks      %rdi
@@ -13,14 +20,7 @@
 #define next_blocks %rcx
 #define constants   %r8
 
-    .equ IV, 0
-    .equ AFTER_ID, 32
-    .equ K, 64
-    .equ BLOCK_BYTES, 64
-    .equ SUMS_BYTES, 256
-    .equ VALUE_AT, 9
-    .equ J_AT, 41
-    .equ LAST_QUAD, 15
+    .equ LAST_QUAD, 15 /* quad 0 is I */
 
 /* The macros read the slot from the symbols that `turn` sets, and take registers by number. */
 .macro two_rounds second_pair, cdgh, abef
@@ -28,7 +28,7 @@
     sha256rnds2 %xmm\abef, %xmm\cdgh
 .endm
 
-/* Makes a quad of the schedule in the place of the oldest. */
+/* Quads 1 to 3 are the block's own, and the block has the start of quad 4 ready. */
 .macro make_quad next, older, newer, last
 .if made < 4
     pshufd      $0x1b, maker * BLOCK_BYTES + 16 * (3 - made)(blocks), %xmm\next
@@ -47,14 +47,14 @@
 
 .macro store_sum back, quad
     movdqa      %xmm\quad, %xmm0
-    paddd       K + 16 * (made - \back)(constants), %xmm0
+    paddd       K_AT + 16 * (made - \back)(constants), %xmm0
     movdqa      %xmm0, maker * SUMS_BYTES + 16 * (made - \back)(made_sums)
 .endm
 
 /* Puts the step's result into the next step's block, whose padding stays as it is. */
 .macro end_step abef, cdgh
-    paddd       IV(constants), %xmm\abef
-    paddd       IV + 16(constants), %xmm\cdgh
+    paddd       IV_AT(constants), %xmm\abef
+    paddd       IV_AT + 16(constants), %xmm\cdgh
 .if value_bytes == 32
     movdqa      %xmm\cdgh, %xmm0
     punpcklqdq  %xmm\abef, %xmm0
@@ -67,11 +67,10 @@
     incb        taker * BLOCK_BYTES + J_AT(next_blocks)
 .endm
 
-/* Makes a quad of one chain's schedule, and takes four rounds of another chain. */
 .macro fill_slot abef, cdgh, next, older, newer, last
 .if taken == 1
-    movdqa      AFTER_ID(constants), %xmm\abef
-    movdqa      AFTER_ID + 16(constants), %xmm\cdgh
+    movdqa      AFTER_ID_AT(constants), %xmm\abef
+    movdqa      AFTER_ID_AT + 16(constants), %xmm\cdgh
 .endif
     two_rounds  0, \cdgh, \abef
     make_quad   \next, \older, \newer, \last
@@ -100,7 +99,7 @@
 mkl_sha256_shani_turn_\n:
     _CET_ENDBR
     .set slot, 0
-    .rept 6 * LAST_QUAD
+    .rept TEAM * LAST_QUAD
     .set made, 1 + slot / 2 % LAST_QUAD
     .set maker, slot / (2 * LAST_QUAD) * 2 + slot % 2
     .set taken, 1 + slot / 3 % LAST_QUAD
