@@ -4,6 +4,7 @@ import os
 import sys
 
 _OBJECTS_IN_A_START = 100_000
+_STDERR = 2
 
 
 def main() -> None:
@@ -39,8 +40,12 @@ def _start_quickly() -> None:
 
 def _prepare_streams() -> None:
     """What is said to a closed stream is dropped, and a name that it cannot show is escaped."""
-    for name in "stdout", "stderr":
-        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: PTH123, SIM115
+    # Else a key file could take the number of a closed stream, and be written over.
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= _STDERR:
+        os.set_inheritable(spare, True)
+    os.close(spare)
+    for number, name in enumerate(("stdout", "stderr"), start=1):
+        stream = getattr(sys, name) or os.fdopen(number, "w", closefd=False)
         stream.reconfigure(errors="backslashreplace")
         setattr(sys, name, stream)
 

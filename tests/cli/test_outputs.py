@@ -63,6 +63,7 @@ def test_no_force_replaces_a_private_key_or_a_store(cli, workshop, snapshot, cal
         "sign alice.key firmware -o",
         "verify alice.pub firmware -o",
         "sim --capture",
+        "agent alice.key --socket",
         "keygen --params 5/1",
         "split alice.key",
     ],

@@ -55,8 +55,16 @@ def test_a_closed_stream_fails_only_a_signature_that_was_to_go_there(cli, closin
         assert status(call) == 0
     assert status("verify k.pub k.pub --sig note.sig") == 1
     has_stdout = closing == "2>&-"
-    assert status("sign k.key note -o -") == (0 if has_stdout else 2)
+    for call in "sign k.key note -o -", "export k.pub":
+        assert status(call) == (0 if has_stdout else 2)
     assert cli("info", "k.key", "--json").json["index"] == 1 + has_stdout
+
+
+def test_a_key_file_never_takes_the_place_of_a_closed_stream(cli):
+    # With this option, Python itself writes to descriptor 2 at every import.
+    script = '"$0" -X importtime -m merklink sign k.key note <&- 2>&-'
+    subprocess.run(["sh", "-c", script, sys.executable], check=True, capture_output=True)
+    assert cli("info", "k.key", "--json").json["index"] == 1
 
 
 def test_another_implementation_takes_the_bare_forms(cli):

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from merklink._cli.common import (
+    OUTPUT,
     PATH,
     engine_option,
     experimental_option,
@@ -24,7 +25,7 @@ from merklink._keys.private import AgentKey
 @click.option(
     "--socket",
     metavar="PATH",
-    type=PATH,
+    type=OUTPUT,
     required=True,
     help="Where to listen. Only you can open this socket, and it is removed at the end.",
 )

@@ -1,5 +1,6 @@
 """What the commands share: options, and ways of speaking."""
 
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,6 +11,7 @@ import click
 
 from merklink._engines import ENGINE_NAMES
 from merklink._engines.base import Engine, describe_cycles
+from merklink._errors import InvalidInput
 from merklink._start_up.notices import ALARM, WARNING
 
 _NO_FILE_NAME = "it must end in a file name."
@@ -60,6 +62,12 @@ def key_name(_ctx: click.Context, _argument: click.Parameter, name: str) -> str:
     if not _ends_in_a_file_name(name):
         raise click.BadParameter(_NO_FILE_NAME)
     return name
+
+
+def require_stdout() -> None:
+    """For a command's product. Mere words may go to a closed stream, and be dropped."""
+    if not sys.__stdout__:
+        raise InvalidInput("standard output is closed; give -o FILE")
 
 
 def printable(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import cast
 
 import click
 
-from merklink._cli.common import OUTPUT, PATH, force_option, say, tell
+from merklink._cli.common import OUTPUT, PATH, force_option, require_stdout, say, tell
 from merklink._cli.passphrases import passphrase_option
 from merklink._cli.signing_key import open_key
 from merklink._encoding import pem
@@ -92,6 +92,7 @@ def command(
     elif format not in ("pem", "c") and sys.stdout.isatty():
         raise InvalidInput(f"--format {format} is binary; give -o FILE, or redirect the output")
     else:
+        require_stdout()
         click.echo(encoded, nl=False)
 
 

@@ -17,6 +17,7 @@ from merklink._cli.common import (
     force_option,
     json_option,
     report,
+    require_stdout,
     results_so_far,
     say,
 )
@@ -121,8 +122,8 @@ def command(
     if len(files) > 1 and (out is not None or _DASH in names):
         raise click.UsageError("With -o or standard input, give a single FILE.")
     to_stdout = out == _DASH or (out is None and _DASH in names)
-    if to_stdout and not sys.__stdout__:
-        raise InvalidInput("standard output is closed; give -o FILE")
+    if to_stdout:
+        require_stdout()
     if to_stdout and (as_json or sys.stdout.isatty()):
         raise click.UsageError("The signature is binary, and cannot share stdout; give -o FILE.")
     is_key_expected = sign_with is None and kind_at(key_path) not in KEY_FILES
