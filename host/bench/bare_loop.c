@@ -17,10 +17,10 @@ static uint32_t walk_alone(const mkl_backend *backend, const mkl_params *params,
 static uint32_t walk_in_keys(const mkl_backend *backend, mkl_params params, uint32_t steps) {
     params.p = 3;
     params.w = 11;
-    const mkl_leaves_job job = {&params, zeros, zeros, 0, backend->lanes};
-    uint8_t keys[MKL_MAX_LANES][MKL_MAX_N];
+    const mkl_leaves_job job = {&params, zeros, zeros, 0, backend->key_lanes};
+    uint8_t keys[MKL_MAX_KEY_LANES][MKL_MAX_N];
     uint32_t taken = 0;
-    for (; taken <= steps; taken += (backend->lanes * params.p) << params.w) {
+    for (; taken <= steps; taken += (backend->key_lanes * params.p) << params.w) {
         backend->ots_keys(&job, keys);
     }
     return taken;

@@ -14,8 +14,8 @@ static uint8_t seed[MKL_MAX_N];
 
 /* The counts fall short of the lanes, fill them, and fill them twice with a leaf to spare. */
 static void agrees_on_leaves(const mkl_backend *backend, const mkl_params *params) {
-    enum { MOST = 2 * MKL_MAX_LANES + 1 };
-    const uint32_t lanes = backend->lanes;
+    enum { MOST = 2 * MKL_MAX_KEY_LANES + 1 };
+    const uint32_t lanes = backend->ots_keys ? backend->key_lanes : backend->lanes;
     const uint32_t counts[] = {1, lanes, lanes - 1, 2 * lanes + 1};
     /* W8's chains are long, and differ from W4's in nothing else. */
     const size_t tried = params->w == 8 ? 2 : COUNT(counts);
@@ -98,7 +98,7 @@ typedef struct {
 
 static void *run_and_check_the_depth(void *context) {
     const leaves_run *run = context;
-    static uint8_t leaves[(MKL_MAX_LANES + 1) * MKL_MAX_N];
+    static uint8_t leaves[(MKL_MAX_KEY_LANES + 1) * MKL_MAX_N];
     mkl_run_leaves(run->backend, &run->job, leaves);
     const volatile uint8_t *deepest = own_stack;
     while (*deepest == UNTOUCHED) {
@@ -110,8 +110,8 @@ static void *run_and_check_the_depth(void *context) {
 
 /* The engine wipes only so much stack after a job, and the seed lies at the deep end. */
 static void stays_in_the_wiped_stack(const mkl_backend *backend) {
-    const mkl_params params = params_of(backend->hash == MKL_SHA256 ? 0 : 2, 5, 1);
-    leaves_run run = {backend, {&params, id, seed, 0, backend->lanes + 1}};
+    const mkl_params params = params_of(backend->hash == MKL_SHA256 ? 0 : 2, 10, 1);
+    leaves_run run = {backend, {&params, id, seed, 0, backend->key_lanes + 1}};
     pthread_attr_t attributes;
     pthread_t thread;
     memset(own_stack, UNTOUCHED, sizeof own_stack);

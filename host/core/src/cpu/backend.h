@@ -8,7 +8,8 @@
 #include <merklink/slh_stream.h>
 #include <stdbool.h>
 
-#define MKL_MAX_LANES 16
+#define MKL_MAX_LANES     16
+#define MKL_MAX_KEY_LANES 48
 
 /* One step is value = H(I || u32str(q) || u16str(i) || u8str(j) || value); j = j + 1 mod 256. */
 typedef struct {
@@ -23,8 +24,8 @@ typedef void mkl_walk(const mkl_params *params, const uint8_t *id, mkl_chain *ch
                       unsigned steps);
 
 /*
- * RFC 8554's algorithm 1 for the `lanes` leaves from `job->first` on: writes each one's K. A lane
- * keeps to one leaf, so that the ends of its chains are hashed in the lane that made them.
+ * RFC 8554's algorithm 1 for the `key_lanes` leaves from `job->first` on: writes each one's K. A
+ * lane keeps to one leaf, so that the ends of its chains are hashed in the lane that made them.
  */
 typedef void mkl_ots_keys(const mkl_leaves_job *job, uint8_t (*keys)[MKL_MAX_N]);
 
@@ -63,6 +64,7 @@ typedef struct {
     unsigned lanes;
     mkl_walk *walk;
     mkl_ots_keys *ots_keys; /* without it, the ends of chains are hashed one leaf at a time */
+    unsigned key_lanes;     /* a multiple of `lanes`, or 0 without `ots_keys` */
     mkl_sha256_blocks *sha256_blocks; /* for single messages, if it beats portable C there too */
     /* Only a back end of one lane may lack these. SHA-512's back ends have just `digest`. */
     mkl_slh_walk *slh_walk;

@@ -59,7 +59,8 @@ static void run_batch(batch *work, unsigned threads) {
 }
 
 /* A multiple of the lanes, so that a share's leaves fill them to the last. */
-static uint32_t leaves_per_share(const mkl_params *params, unsigned lanes) {
+static uint32_t leaves_per_share(const mkl_params *params, const mkl_backend *backend) {
+    const unsigned lanes = backend->ots_keys ? backend->key_lanes : backend->lanes;
     return (SHARE_STEPS / (params->p << params->w) / lanes + 1) * lanes;
 }
 
@@ -72,7 +73,7 @@ static mkl_status cpu_leaves(const mkl_engine *engine, const mkl_leaves_job *job
     }
     const uint32_t most = job->count < BATCH_LEAVES ? job->count : BATCH_LEAVES;
     batch work = {.backend = backend_for(cpu, params), .job = *job};
-    work.share = leaves_per_share(params, work.backend->lanes);
+    work.share = leaves_per_share(params, work.backend);
     work.leaves = malloc((size_t)most * params->n);
     if (!work.leaves) {
         return MKL_ERR_MEMORY;

@@ -53,21 +53,21 @@ static __attribute__((noinline)) void chain_to_a_lane(const mkl_backend *backend
 }
 
 static void leaf_to_a_lane(const mkl_backend *backend, const mkl_leaves_job *job, uint8_t *leaves) {
-    uint8_t keys[MKL_MAX_LANES][MKL_MAX_N];
+    uint8_t keys[MKL_MAX_KEY_LANES][MKL_MAX_N];
     backend->ots_keys(job, keys);
     mkl_node_row row = {job->params, job->id, mkl_leaf_count(job->params) + job->first,
-                        backend->lanes};
+                        backend->key_lanes};
     mkl_hash_leaves(backend, &row, (const uint8_t *)keys, leaves);
 }
 
 /* Leaves that are too few to fill the lanes still have enough chains to do so. */
 void mkl_run_leaves(const mkl_backend *backend, const mkl_leaves_job *job, uint8_t *leaves) {
     mkl_leaves_job rest = *job;
-    while (backend->ots_keys && rest.count >= backend->lanes) {
+    while (backend->ots_keys && rest.count >= backend->key_lanes) {
         leaf_to_a_lane(backend, &rest, leaves);
-        leaves += (size_t)backend->lanes * job->params->n;
-        rest.first += backend->lanes;
-        rest.count -= backend->lanes;
+        leaves += (size_t)backend->key_lanes * job->params->n;
+        rest.first += backend->key_lanes;
+        rest.count -= backend->key_lanes;
     }
     chain_to_a_lane(backend, &rest, leaves);
 }

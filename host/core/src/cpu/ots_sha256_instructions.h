@@ -100,7 +100,7 @@ static void ots_keys(const mkl_leaves_job *job, uint8_t (*digests)[MKL_MAX_N]) {
 
 /* The members of a back end that this file supplies, with the one that it includes. */
 #define SHA256_ON_INSTRUCTIONS                                                                     \
-    .hash = MKL_SHA256, .lanes = LANES, .walk = walk, .ots_keys = ots_keys,                        \
+    .hash = MKL_SHA256, .lanes = LANES, .walk = walk, .ots_keys = ots_keys, .key_lanes = LANES,    \
     .sha256_blocks = absorb, .slh_walk = slh_walk, .digest = digest
 
 #endif

@@ -50,6 +50,6 @@ static void ots_keys_lanes(const mkl_leaves_job *job, uint8_t (*keys)[MKL_MAX_N]
 /* The members of a back end that this file supplies, with those that it includes. */
 #define SHAKE256_IN_LANES                                                                          \
     .hash = MKL_SHAKE256, .lanes = LANES, .walk = walk_lanes, .ots_keys = ots_keys_lanes,          \
-    .slh_walk = slh_walk_lanes, .digest = digest_lanes
+    .key_lanes = LANES, .slh_walk = slh_walk_lanes, .digest = digest_lanes
 
 #endif

@@ -21,7 +21,8 @@ typedef uint32_t sha256_word __attribute__((vector_size(4 * LANES)));
 #endif
 #include "hash/sha256_rounds.h"
 
-#define EACH_WORD _Pragma("GCC unroll 8") for (unsigned k = 0; k < 8; k++)
+#define EACH_WORD   _Pragma("GCC unroll 8") for (unsigned k = 0; k < 8; k++)
+#define EACH_VECTOR _Pragma("GCC unroll 3") for (unsigned vector = 0; vector < VECTORS; vector++)
 
 enum { FIXED_WORDS = 5 };
 /* Unrolled to the end, AVX2's step overflows a processor's cache of decoded instructions. */
@@ -108,31 +109,40 @@ MKL_INLINE void other_rounds(sha256_word v[8], const sha256_word block[16]) {
 #endif
 }
 
+/* Writes the words of a step's block that are the same all along a chain. */
+MKL_INLINE void frame_block(sha256_word block[16], const chain_lanes *lanes, unsigned value_words) {
+    const sha256_word zero = {0};
+#pragma GCC unroll 16
+    for (unsigned t = 0; t < 15; t++) {
+        block[t] = t < FIXED_WORDS ? lanes->fixed[t] : zero;
+    }
+    block[15] = zero + 8 * (23 + 4 * value_words);
+}
+
+MKL_INLINE void place_value(sha256_word block[16], sha256_word i_and_j, const sha256_word value[8],
+                            unsigned value_words) {
+    sha256_word carried = i_and_j;
+#pragma GCC unroll 8
+    for (unsigned k = 0; k < value_words; k++) {
+        block[FIXED_WORDS + k] = carried | value[k] >> 24;
+        carried = value[k] << 8;
+    }
+    block[FIXED_WORDS + value_words] = carried | 0x80;
+}
+
 MKL_INLINE void walk_chain(const chain_lanes *lanes, sha256_word i_and_j, unsigned value_words,
                            unsigned steps, lane_words end[8]) {
-    const sha256_word zero = {0};
     sha256_word block[16];
     sha256_word v[8];
     sha256_word value[8];
     EACH_WORD {
         value[k] = lanes->value[k].all;
     }
-#pragma GCC unroll 16
-    for (unsigned t = 0; t < 15; t++) {
-        block[t] = t < FIXED_WORDS ? lanes->fixed[t] : zero;
-    }
-    block[15] = zero + 8 * (23 + 4 * value_words);
+    frame_block(block, lanes, value_words);
     const sha256_word i = i_and_j & 0xffff0000;
 
     for (sha256_word j = i_and_j; steps; steps--, j += 0x100) {
-        sha256_word carried = i | (j & 0xff00);
-#pragma GCC unroll 8
-        for (unsigned k = 0; k < value_words; k++) {
-            block[FIXED_WORDS + k] = carried | value[k] >> 24;
-            carried = value[k] << 8;
-        }
-        block[FIXED_WORDS + value_words] = carried | 0x80;
-
+        place_value(block, i | (j & 0xff00), value, value_words);
         EACH_WORD {
             v[k] = lanes->after_fixed[k];
         }
