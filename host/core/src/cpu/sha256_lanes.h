@@ -25,8 +25,15 @@ typedef uint32_t sha256_word __attribute__((vector_size(4 * LANES)));
 #define EACH_VECTOR _Pragma("GCC unroll 3") for (unsigned vector = 0; vector < VECTORS; vector++)
 
 enum { FIXED_WORDS = 5 };
-/* Unrolled to the end, AVX2's step overflows a processor's cache of decoded instructions. */
-enum { LOOP_FROM = LANES == 8 ? 16 : 64 };
+/*
+ * Unrolled to the end, AVX2's step overflows a processor's cache of decoded instructions, and a
+ * scalar chain's first step takes nearly twice as long on a Zen 5.
+ */
+#if defined(__x86_64__) && LANES < 16
+enum { LOOP_FROM = 16 };
+#else
+enum { LOOP_FROM = 64 };
+#endif
 
 typedef union {
     sha256_word all;
