@@ -235,4 +235,4 @@ def test_every_envelope_that_the_python_devices_tests_read(library, vendor, tmp_
                 verdicts[pair.compare(data)] += 1
         readings.update(pair.compare_reading(around(each)) for each in manifests)
     print(verdicts, readings)
-    assert len(verdicts) == 7
+    assert len(verdicts) == 8

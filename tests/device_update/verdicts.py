@@ -38,7 +38,7 @@ def envelope_is_beyond(data):
 def block_is_beyond(block):
     """Such a signature is passed over, as one of an unknown kind is."""
     try:
-        sign1 = cose.Sign1.parse(block, detached=b"")
+        sign1 = cose.Sign1.parse_with_chain(block, b"")
         headers = [*sign1.headers([-46]).items(), *sign1.unprotected.items()]
     except InvalidSignature:
         return False
@@ -47,14 +47,15 @@ def block_is_beyond(block):
 
 
 def manifest_is_beyond(envelope, manifest):
+    if len(manifest.components) != 1:  # an update of keys alone has none
+        return True
     members = {**cbor2.loads(envelope.members[3]), **envelope.severed}
     common = cbor2.loads(members[3])
     sequences = [each for each in (common.get(4), members[20], members.get(7)) if each]
     arguments = [each for sequence in sequences for each in cbor2.loads(sequence)]
     uris = [each[21] for each in arguments if isinstance(each, dict) and 21 in each]
     return (
-        len(manifest.components) > 1
-        or manifest.size == 0
+        manifest.size == 0
         or len(b"-".join(part.hex().encode() for part in common[2][0])) > 255
         or not all(map(is_plain, [*members.values(), *common.values(), *uris]))
     )
@@ -113,8 +114,12 @@ class Pair:
         manifest = unverified_manifest(data)
         if manifest_is_beyond(Envelope.from_bytes(data), manifest):
             return "bad-envelope"
-        is_too_large = verdict == "accepted" and manifest.size > self.small.image_bytes
-        return "too-large" if is_too_large else verdict
+        if verdict != "accepted":
+            return verdict
+        if manifest.size > self.small.image_bytes:
+            return "too-large"
+        names_a_ca = any(Anchor.from_bytes(each).certificate for each in manifest.next_trust or ())
+        return "unusable-key" if names_a_ca else verdict
 
     def expected_reading(self, data):
         """The same without the signatures, and with what the manifest says."""
