@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-/* `sha-ni` leads because it makes keys a tenth faster than the race's `walk` shows. */
+/* A near tie goes to the earlier. docs/design/cpu-engine.md says why `sha-ni` leads. */
 static const mkl_backend *const likely_fastest_first[] = {
 #if defined(MKL_X86_64)
     &mkl_sha256_shani,  &mkl_sha256_avx512,   &mkl_sha256_avx2, &mkl_shake256_avx512,
