@@ -18,9 +18,12 @@ from device_update.rig import DEVICE
 from device_update.verdicts import Pair, around, with_wrapper
 from merklink import InvalidSignature, MerklinkError, PublicKey
 from merklink._encoding import cose
+from merklink._pki.issue import issue
 from merklink.link import sign_message
+from merklink.update._anchors import Anchor
 from merklink.update._envelope import Envelope
 from merklink.update._envelope_signature import Wrapper
+from merklink.update._envelope_writer import write_envelope
 from merklink.update._manifest import identify
 from update import test_envelope, test_inspect
 from update.test_envelope import (
@@ -98,18 +101,21 @@ def test_each_verdict_is_pythons(pair, vendor, tmp_path):
             assert pair.python_verdict(envelope) == pair.compare(envelope) == verdict
 
 
-def test_each_lower_limit_is_a_refusal(pair, vendor):
+def test_each_lower_limit_is_a_refusal(pair, vendor, tmp_path):
     good = signed(vendor, manifest_of())
     both = [12, True]
     two = manifest_of(
         [*both, *SHARED], [*both, *INSTALL], [[b"a"], [b"b"]], {7: dumps([*both, 3, 0])}
     )
     padded = with_wrapper(good, lambda w: Wrapper(w.digest, (*w.blocks, bytes(32768))))
+    write_envelope(tmp_path / "keys.suit", vendor.key, 6, [], next_trust=[Anchor(vendor.public)])
+    authority = Anchor(vendor.public, issue(vendor.key, "CN=root", ca=True).der)
     for refusal, envelopes in {
         "bad-envelope": [
             signed(vendor, two),
             vendor.release(6, size=0).signed,
             vendor.release(6).envelope,
+            (tmp_path / "keys.suit").read_bytes(),
             b"\xbf" + good[3:] + b"\xff",
             b"\xb8\x02" + good[3:],
             signed(vendor, manifest_of(components=[[b"x" * 128]])),
@@ -117,7 +123,8 @@ def test_each_lower_limit_is_a_refusal(pair, vendor):
             signed(vendor, manifest_of(install=[20, {21: "#é"}, *INSTALL[2:]])),
             signed(vendor, manifest_of(members={4: {}})),
         ],
-        "unknown-key": [unprotected(good, {33: b"certificate"}), unprotected(good, {4: None})],
+        "unknown-key": [unprotected(good, each) for each in ({33: bytes(5000)}, {4: None})],
+        "unusable-key": [vendor.release(6, next_trust=[authority]).signed],
         "too-large": [padded, vendor.release(6, size=pair.small.image_bytes + 1).signed],
     }.items():
         for envelope in envelopes:
@@ -235,4 +242,7 @@ def test_every_envelope_that_the_python_devices_tests_read(library, vendor, tmp_
                 verdicts[pair.compare(data)] += 1
         readings.update(pair.compare_reading(around(each)) for each in manifests)
     print(verdicts, readings)
-    assert len(verdicts) == 8
+    assert verdicts.keys() == {
+        *("accepted", "bad-envelope", "bad-signature", "too-large"),
+        *("unknown-key", "unusable-key", "other-vendor", "other-class"),
+    }
