@@ -1,9 +1,9 @@
-foreach(name any_stream backends experimental mending signer slh slh_backends stream verify)
+foreach(name any_stream backends experimental mending signer slh slh_backends stream verify wiping)
   add_executable(test_${name} test_${name}.c support.c)
   target_link_libraries(test_${name} PRIVATE merklink_objects)
   add_test(NAME core_${name} COMMAND test_${name})
 endforeach()
-target_compile_definitions(test_backends PRIVATE _POSIX_C_SOURCE=200809L)
+target_compile_definitions(test_wiping PRIVATE _POSIX_C_SOURCE=200809L)
 
 if(MKL_X86_64)
   add_library(wide_backends OBJECT wide_sha256.c wide_sha512.c wide_shake256.c)

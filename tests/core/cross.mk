@@ -23,12 +23,14 @@ test-cortex-a9: build-armv7
 	$(armv7_QEMU),neon=off build/armv7/host/core/tests/test_backends scalar
 	$(armv7_QEMU) build/armv7/host/core/tests/test_slh_backends
 	$(armv7_QEMU) build/armv7/host/core/tests/test_verify
+	$(armv7_QEMU) build/armv7/host/core/tests/test_wiping
 	$(armv7_QEMU) build/armv7/host/core/tests/test_signer --brief
 
 test-cortex-a53: build-armv8
 	$(armv8_QEMU) build/armv8/host/core/tests/test_backends armv8-sha2 neon scalar
 	$(armv8_QEMU) build/armv8/host/core/tests/test_slh_backends
 	$(armv8_QEMU) build/armv8/host/core/tests/test_verify
+	$(armv8_QEMU) build/armv8/host/core/tests/test_wiping
 	$(armv8_QEMU) build/armv8/host/core/tests/test_signer --brief
 
 # Clang has an assembler of its own, and is given its target by a flag.
@@ -36,15 +38,17 @@ test-clang-armv7:
 	@tools/provide cmake clang-14 $(armv7_TRIPLE)-gcc qemu-arm
 	cmake -S . -B build/clang-armv7 -G 'Unix Makefiles' -DMERKLINK_TESTS=ON -DCMAKE_RULE_MESSAGES=OFF \
 		-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=clang-14 -DCMAKE_C_COMPILER_TARGET=$(armv7_TRIPLE)
-	$(CMAKE_BUILD) build/clang-armv7 -j 2 --target test_backends
+	$(CMAKE_BUILD) build/clang-armv7 -j 2 --target test_backends test_wiping
 	$(armv7_QEMU) build/clang-armv7/host/core/tests/test_backends neon scalar
+	$(armv7_QEMU) build/clang-armv7/host/core/tests/test_wiping
 
 bench-arm: build-armv7
 	@tests/core/count-instructions $(armv7_QEMU) build/armv7/host/core/tests/make_leaves
 
 tidy-%: build/%/Makefile
 	@tools/provide clang-tidy-14
-	@clang-tidy-14 --quiet --extra-arg=-fno-caret-diagnostics -p build/$* $($*_BACKENDS) host/core/src/cpu/features.c
+	@clang-tidy-14 --quiet --extra-arg=-fno-caret-diagnostics -p build/$* $($*_BACKENDS) \
+		host/core/src/cpu/features.c host/core/src/cpu/traces.c
 
 build-%: build/%/Makefile
 	@tools/provide $(firstword $($*_QEMU))

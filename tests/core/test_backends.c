@@ -5,7 +5,6 @@
 #include "support.h"
 #include "xmss/signing.h"
 #include <merklink/sha256_hook.h>
-#include <pthread.h>
 
 extern const mkl_backend wide_sha256, wide_shake256;
 
@@ -86,40 +85,6 @@ static void agrees_on_blocks(mkl_sha256_blocks *blocks) {
     mkl_sha256_software(expected, message + 1, count);
     blocks(got, message + 1, count);
     CHECK(memcmp(got, expected, sizeof got) == 0);
-}
-
-enum { UNTOUCHED = 0xa5 };
-static _Alignas(4096) uint8_t own_stack[16 * MKL_DEEPEST_CALLEE_BYTES];
-
-typedef struct {
-    const mkl_backend *backend;
-    mkl_leaves_job job;
-} leaves_run;
-
-static void *run_and_check_the_depth(void *context) {
-    const leaves_run *run = context;
-    static uint8_t leaves[(MKL_MAX_KEY_LANES + 1) * MKL_MAX_N];
-    mkl_run_leaves(run->backend, &run->job, leaves);
-    const volatile uint8_t *deepest = own_stack;
-    while (*deepest == UNTOUCHED) {
-        deepest++;
-    }
-    CHECK((uintptr_t)__builtin_frame_address(0) - (uintptr_t)deepest < MKL_DEEPEST_CALLEE_BYTES);
-    return NULL;
-}
-
-/* The engine wipes only so much stack after a job, and the seed lies at the deep end. */
-static void stays_in_the_wiped_stack(const mkl_backend *backend) {
-    const mkl_params params = params_of(backend->hash == MKL_SHA256 ? 0 : 2, 10, 1);
-    leaves_run run = {backend, {&params, id, seed, 0, backend->key_lanes + 1}};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    memset(own_stack, UNTOUCHED, sizeof own_stack);
-    CHECK(pthread_attr_init(&attributes) == 0);
-    CHECK(pthread_attr_setstack(&attributes, own_stack, sizeof own_stack) == 0);
-    CHECK(pthread_create(&thread, &attributes, run_and_check_the_depth, &run) == 0);
-    CHECK(pthread_join(thread, NULL) == 0);
-    pthread_attr_destroy(&attributes);
 }
 
 static void agrees_with_portable(const mkl_backend *backend) {
@@ -214,7 +179,6 @@ int main(int argc, char **argv) {
         const mkl_backend *backend;
         for (unsigned at = 0; (backend = mkl_usable_backend(hash, at)) != &mkl_portable; at++) {
             agrees_with_portable(backend);
-            stays_in_the_wiped_stack(backend);
             if (hash == MKL_SHA256) {
                 agrees_on_xmss(backend);
             }

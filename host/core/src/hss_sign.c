@@ -1,7 +1,7 @@
 /* HSS signing (RFC 8554, section 6.2). Nothing that an engine computed leaves unverified. */
+#include "cpu/traces.h"
 #include "hss_signer.h"
 #include "hss_verify.h"
-#include "wipe.h"
 
 static mkl_tree *bottom_tree(mkl_signer *signer) {
     return &signer->levels[signer->level_count - 1].tree;
@@ -41,7 +41,7 @@ static mkl_status certify(mkl_signer *signer, const mkl_engine *engine, unsigned
         /* A chain cut short is a secret. */
         mkl_wipe(level->certificate, mkl_certificate_size(signer, number));
     }
-    mkl_wipe_stack();
+    mkl_wipe_traces();
     return status;
 }
 
@@ -166,6 +166,6 @@ mkl_status mkl_sign_finish(mkl_signer *signer, const mkl_engine *engine, uint8_t
     if (status != MKL_OK) {
         mkl_wipe(signature, mkl_signer_signature_size(signer));
     }
-    mkl_wipe_stack();
+    mkl_wipe_traces();
     return status;
 }

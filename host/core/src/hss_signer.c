@@ -1,7 +1,7 @@
 /* Which trees a signer holds, and growing them: HSS key generation (RFC 8554, section 6.1). */
 #include "hss_signer.h"
 
-#include "wipe.h"
+#include "cpu/traces.h"
 #include <stdlib.h>
 
 static bool share_one_hash(const mkl_params *params, unsigned levels) {
@@ -69,7 +69,7 @@ static void move_to(mkl_signer *signer, const uint32_t *q, unsigned first_new) {
         signer->levels[i].tree.q = q[i];
     }
     if (first_new < signer->level_count) {
-        mkl_wipe_stack();
+        mkl_wipe_traces();
     }
 }
 

@@ -1,7 +1,7 @@
 /* The CPU engine: checks a job, and shares its leaves out among threads. */
 #include "cpu/jobs.h"
+#include "cpu/traces.h"
 #include "hss/lms.h"
-#include "wipe.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -39,7 +39,7 @@ static void *take_shares(void *context) {
         share.count = share.count - at < work->share ? share.count - at : work->share;
         mkl_run_leaves(work->backend, &share, work->leaves + (size_t)at * share.params->n);
     }
-    mkl_wipe_stack();
+    mkl_wipe_traces();
     return NULL;
 }
 
@@ -103,7 +103,7 @@ static mkl_status cpu_chains(const mkl_engine *engine, const mkl_chains_job *job
     }
     mkl_run_chains(backend_for((const cpu_engine *)engine, job->params), job, ends);
     if (job->seed) {
-        mkl_wipe_stack();
+        mkl_wipe_traces();
     }
     return MKL_OK;
 }

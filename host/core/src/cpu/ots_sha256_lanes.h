@@ -19,8 +19,11 @@
 
 enum { KEY_LANES = LANES * VECTORS };
 _Static_assert(KEY_LANES <= MKL_MAX_KEY_LANES, "");
-/* 8 KiB of ends. Turning from chains to the key more often costs AVX2 time. */
-enum { BATCH_CHAINS = 256 / KEY_LANES };
+/*
+ * 8 KiB of ends. Turning from chains to the key more often costs AVX2 time. Three vectors need that
+ * part of the wiped stack for their schedules.
+ */
+enum { BATCH_CHAINS = VECTORS == 1 ? 256 / LANES : 2 };
 
 typedef struct {
     lane_words state[VECTORS][8];

@@ -126,6 +126,7 @@ mkl_sha256_avx512_rounds:
     xchg        older, newer
     loop_to     1b
 
+    /* Each turn reads the last sixteen words: the block's at first, and then the ring's halves. */
     mov         $6, turns
 3:  rounds      0, 8, 1
     mov         newer, older

@@ -12,7 +12,8 @@
 
 /*
  * Rounds `from` to 63, as sha256_rounds() takes them; `from` is 0 or FIXED_WORDS. For each vector,
- * `start` has eight words and `blocks` sixteen. `rings` is room for the schedules.
+ * `start` has eight words and `blocks` sixteen. `rings` is room for the schedules. All four arrays
+ * are aligned as vectors.
  */
 void SHA256_VECTOR_ROUNDS(sha256_word end[VECTORS][8], const void *start, const void *blocks,
                           sha256_word rings[VECTORS][16], unsigned from, const uint32_t k[64]);

@@ -1,6 +1,6 @@
 /* Shares SLH-DSA's hashes out among a back end's lanes. */
+#include "cpu/traces.h"
 #include "slh_dsa/work.h"
-#include "wipe.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ mkl_slh_work *mkl_slh_work_new(const mkl_slh_params *params, const uint8_t *publ
 void mkl_slh_work_free(mkl_slh_work *work) {
     if (work && work->sk_seed) {
         mkl_wipe(work, sizeof *work);
-        mkl_wipe_stack();
+        mkl_wipe_traces();
     }
     free(work);
 }

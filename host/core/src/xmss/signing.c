@@ -1,7 +1,7 @@
 #include "xmss/signing.h"
 
 #include "cpu/backend.h"
-#include "wipe.h"
+#include "cpu/traces.h"
 #include "xmss/xmss_hashes.h"
 #include <merklink/sha256_hook.h>
 
@@ -183,7 +183,7 @@ OWN_FRAME static void make_leaves(const char *backend, const uint8_t *public_see
 void mkl_xmss_leaves(const char *backend, const uint8_t *public_seed, const uint8_t *secret_seed,
                      uint32_t first, uint32_t count, uint8_t *leaves) {
     make_leaves(backend, public_seed, secret_seed, first, count, leaves);
-    mkl_wipe_stack();
+    mkl_wipe_traces();
 }
 
 void mkl_xmss_parents(const char *backend, const uint8_t *public_seed, uint32_t height,
@@ -237,7 +237,7 @@ void mkl_xmss_sign_digest(const char *backend, const uint8_t *public_seed,
                           const uint8_t *secret_seed, uint32_t leaf, const uint8_t *digest,
                           uint8_t *values) {
     sign_digest(backend, public_seed, secret_seed, leaf, digest, values);
-    mkl_wipe_stack();
+    mkl_wipe_traces();
 }
 
 size_t mkl_xmss_stream_size(void) {
