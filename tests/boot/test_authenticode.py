@@ -112,7 +112,8 @@ def test_no_refusal_costs_an_index_or_a_file(sign, tmp_path):
         (["small.efi", "--cert", other], "for another key"),
         (["small.efi", "--cert", "none.crt"], "`merklink certify` makes"),
         (["small.efi", "-o", "hbs.key"], "is a private key"),
-        (["small.efi", "-o", "."], "is a directory"),
+        (["small.efi", "-o", "."], "must end in a file name"),
+        (["small.efi", "-o", tmp_path], "is a directory"),
         (["small.efi", "-o", "missing/out.efi"], "No such file"),
     ]:
         assert reason in sign(*arguments, status=2).err
