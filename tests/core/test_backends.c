@@ -14,7 +14,7 @@ static uint8_t seed[MKL_MAX_N];
 /* The counts fall short of the lanes, fill them, and fill them twice with a leaf to spare. */
 static void agrees_on_leaves(const mkl_backend *backend, const mkl_params *params) {
     enum { MOST = 2 * MKL_MAX_KEY_LANES + 1 };
-    const uint32_t lanes = backend->ots_keys ? backend->key_lanes : backend->lanes;
+    const uint32_t lanes = mkl_leaves_to_fill(backend);
     const uint32_t counts[] = {1, lanes, lanes - 1, 2 * lanes + 1};
     /* W8's chains are long, and differ from W4's in nothing else. */
     const size_t tried = params->w == 8 ? 2 : COUNT(counts);

@@ -58,9 +58,8 @@ static void run_batch(batch *work, unsigned threads) {
     }
 }
 
-/* A multiple of the lanes, so that a share's leaves fill them to the last. */
 static uint32_t leaves_per_share(const mkl_params *params, const mkl_backend *backend) {
-    const unsigned lanes = backend->ots_keys ? backend->key_lanes : backend->lanes;
+    const unsigned lanes = mkl_leaves_to_fill(backend);
     return (SHARE_STEPS / (params->p << params->w) / lanes + 1) * lanes;
 }
 

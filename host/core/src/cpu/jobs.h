@@ -5,6 +5,11 @@
 #include "cpu/backend.h"
 #include <merklink/engine.h>
 
+/* Any multiple of this many leaves fills the lanes to the last. */
+static inline unsigned mkl_leaves_to_fill(const mkl_backend *backend) {
+    return backend->ots_keys ? backend->key_lanes : backend->lanes;
+}
+
 void mkl_run_leaves(const mkl_backend *backend, const mkl_leaves_job *job, uint8_t *leaves);
 void mkl_run_chains(const mkl_backend *backend, const mkl_chains_job *job, uint8_t *ends);
 
